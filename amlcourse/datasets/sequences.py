@@ -6,7 +6,6 @@ import numpy as np
 
 from amlcourse.datasets.real import FOLDER
 from amlcourse.datasets.toy import Labelled, Seed
-from amlcourse.hmm.messages import sample_chain
 from amlcourse.limits import require_whole
 
 
@@ -36,6 +35,9 @@ def mocap6() -> Recordings:
 
 
 def _path(n_states: int, length: int, stay: float, rng: np.random.Generator) -> np.ndarray:
+    # Not at the top: every sheet imports the data sets, and this takes a second to load.
+    from amlcourse.hmm.messages import sample_chain
+
     if n_states < 1 or not 0 <= stay <= 1:
         raise ValueError(f"Need at least 1 state and stay from 0 to 1, not {n_states} and {stay}.")
     leave = (1 - stay) / max(n_states - 1, 1)

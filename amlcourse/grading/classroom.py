@@ -1,34 +1,45 @@
-"""Grade a whole class, from a download of submissions to the files in the results folder."""
+"""Grade a whole class, from a download of submissions to the files in the marks folder."""
 
 import contextlib
 import os
 import queue
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from tqdm import tqdm
 
-from amlcourse.grading import marks
-from amlcourse.grading.child import Job
-from amlcourse.grading.conversation import converse
-from amlcourse.grading.examiner import Examiner
-from amlcourse.grading.gradebook import Gradebook
-from amlcourse.grading.intake import take_in
-from amlcourse.grading.limits import Limits
-from amlcourse.grading.pages import write_pages
-from amlcourse.grading.results import Record, Results
-from amlcourse.grading.sandbox import CHOICES, Bubblewrap, Launcher, Plain, SandboxError
+from amlcourse.grading.marks import intake
+from amlcourse.grading.marks.by_hand import read_marks
+from amlcourse.grading.marks.choices import choices_in, read_uploads
+from amlcourse.grading.marks.folder import EXPORT, FORMAT, GROUPS, MARKS, UPLOADS, MarksFolder, Run
+from amlcourse.grading.marks.gradebook import Gradebook, read_roster
+from amlcourse.grading.marks.grades import Grade
+from amlcourse.grading.marks.migration import migrate
+from amlcourse.grading.marks.records import Upload
+from amlcourse.grading.marks.report import report
+from amlcourse.grading.sandbox.examiner import Examiner
+from amlcourse.grading.sandbox.launchers import CHOICES, Bubblewrap, Launcher, Plain, SandboxError
+from amlcourse.grading.sandbox.limits import Limits
 from amlcourse.grading.sheet import Sheet
-from amlcourse.grading.submissions import open_submissions
-from amlcourse.grading.work import Work
+from amlcourse.grading.submissions.download import open_submissions
+
+
+@dataclass(frozen=True)
+class LmsFiles:
+    """What a command gives. For the rest, the marks folder has that of the last run."""
+
+    gradebook: Path | None = None
+    column: str | None = None
+    scale: bool | None = None
+    groups: Path | None = None
 
 
 @dataclass(frozen=True)
 class Summary:
-    grades: list[marks.Grade]
+    grades: list[Grade]
     seed: int
     reused: int  # submissions that had not changed since an earlier run
     notes: list[str]
@@ -39,129 +50,119 @@ def grade_class(
     source: Path,
     out: Path,
     *,
-    seed: int | None = None,
-    limits: Limits = Limits(),  # noqa: B008  (it is frozen)
-    jobs: int | None = None,
-    sandbox: bool = True,
-    gradebook: Gradebook | None = None,
-    scale: bool = False,
+    seed: int | None,
+    limits: Limits,
+    jobs: int | None,
+    sandbox: bool,
+    lms: LmsFiles,
 ) -> Summary:
     if out.resolve() == source.resolve():
         raise ValueError("The results need a folder of their own. Choose another with --out.")
-    results = Results(out)
-    seed = results.seed(sheet.name, seed)
-    marks.read_marks(out / "marks.csv")  # to refuse an unreadable one before the long part
+    folder = MarksFolder(out)
+    run = folder.run_for(sheet.name, seed)
+    lms = _with_earlier(lms, folder, run)
+    gradebook = Gradebook(lms.gradebook, sheet.name, lms.column) if lms.gradebook else None
+    if lms.scale and not (gradebook and gradebook.maximum):
+        raise ValueError("--scale needs a gradebook that says what the grade is out of.")
+    roster = read_roster(gradebook, lms.groups)
+    read_marks(out / MARKS)  # to refuse unreadable files before the long part
+    choices_in(read_uploads(out / UPLOADS))
+    if run.format < FORMAT:
+        migrate(folder, run, sheet)
+
     secrets = [source, out, *sheet.task_files, sheet.notebook]
-    with open_submissions(source, out, sheet.name) as submissions, contextlib.ExitStack() as stack:
+    with (
+        open_submissions(source, out, sheet.name, roster.groups) as submissions,
+        contextlib.ExitStack() as stack,
+    ):
+        survey = intake.survey(submissions, sheet, folder)
+        runnable = [arrival for arrival in survey.arrivals if not arrival.refusal]
 
         @cache
         def launchers() -> list[Launcher]:
-            return [
-                stack.enter_context(
-                    contextlib.closing(Bubblewrap(sheet.libraries, secrets) if sandbox else Plain())
-                )
-                for _ in range(min(jobs or _cores(), len(submissions)))
-            ]
+            count = min(jobs or _cores(), len(runnable))
+            started = (
+                Bubblewrap(survey.libraries, secrets) if sandbox else Plain() for _ in range(count)
+            )
+            return [stack.enter_context(contextlib.closing(launcher)) for launcher in started]
 
         try:
-            if not (out / "records").exists():
+            if any(not arrival.upload.digest for arrival in runnable):
                 launchers()  # they load their libraries while the inputs are drawn
-            examiner = Examiner(sheet, seed, limits)
-            intake = take_in(submissions, source, examiner, results)
-            if intake.pending:
+            examiner = Examiner(sheet, run.seed, limits)
+            settings = intake.settings_of(examiner)
+            pending = [arrival for arrival in runnable if arrival.upload.digest != settings]
+            if pending:
                 first = launchers()[0]
                 examiner.prepare()
-                _try_out(first, limits)
+                examiner.try_out(first)
         except SandboxError as error:
             message = f"Students' code cannot be isolated here: {error}.\n{CHOICES}"
             raise ValueError(message if sandbox else f"Cannot grade: {error}.") from None
-        results.begin(sheet.name, seed)
-        by_hand = marks.read_marks(out / "marks.csv")
-        if marks.tie_to_work(by_hand, intake.changes, sheet):
-            results.write("marks.csv", by_hand.content())
-        for record in intake.ungradable:
-            results.save(record)
-        if intake.pending:
-            _grade_all(intake.pending, examiner, launchers(), results)
-    grades, notes = _report(results, sheet, examiner.version, gradebook, scale)
-    if kept := len(grades) - len(submissions):
-        notes.append(f"Kept from earlier runs, and not in {source}: {kept} of the students.")
-    return Summary(grades, seed, intake.reused, intake.notes + notes)
+
+        _begin(folder, run, lms, gradebook)
+        for arrival in survey.arrivals:
+            if arrival.refusal:
+                folder.save([intake.refused(arrival, folder), *arrival.others])
+            elif arrival.upload.digest == settings:
+                folder.save([arrival.upload, *arrival.others])
+        if pending:
+            _grade_all(pending, examiner, launchers(), folder)
+    grades, notes = report(folder, run, sheet, examiner.version, roster, gradebook)
+    present = {submission.student for submission in submissions}
+    kept = [g for g in grades if g.uploads and not present & {u.student for u in g.uploads}]
+    if kept:
+        notes.append(f"Kept from earlier runs, and not in {source}: {len(kept)} of the students.")
+    return Summary(grades, run.seed, len(runnable) - len(pending), notes)
+
+
+def _with_earlier(lms: LmsFiles, folder: MarksFolder, run: Run) -> LmsFiles:
+    export, groups = (
+        p if p.exists() else None for p in (folder.path / EXPORT, folder.path / GROUPS)
+    )
+    scale = run.scale if lms.scale is None else lms.scale
+    return LmsFiles(lms.gradebook or export, lms.column or run.column, scale, lms.groups or groups)
+
+
+def _begin(folder: MarksFolder, run: Run, lms: LmsFiles, gradebook: Gradebook | None) -> None:
+    """The column is kept by its title, since once it has grades it may no longer be evident."""
+    run.column = gradebook.header[gradebook.column] if gradebook else None
+    run.scale, run.totals = bool(lms.scale), {}
+    for name, path in ((EXPORT, lms.gradebook), (GROUPS, lms.groups)):
+        if path:
+            folder.write(name, path.read_bytes())
+    folder.save_run(run)
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _try_out(launcher: Launcher, limits: Limits) -> None:
-    """Right code must be able to run, or everybody would get 0."""
-    cells = [
-        "import numpy as np\ndef f(): return (np.ones((300, 300)) @ np.ones((300, 300))).max()"
-    ]
-    reply = converse(launcher, Job("f", cells, [[]]), limits)
-    if reply["fault"] or reply.get("outcomes", [{}])[0].get("value") != 300:
-        raise ValueError(f"Even numpy cannot run in {limits.memory_mb} MB. Raise --memory.")
-
-
 def _grade_all(
-    pending: Sequence[tuple[Record, Work]],
+    pending: Sequence[intake.Arrival],
     examiner: Examiner,
     launchers: Sequence[Launcher],
-    results: Results,
+    folder: MarksFolder,
 ) -> None:
     """Save each record as it finishes, so that an interrupted run can resume."""
     idle: queue.SimpleQueue[Launcher] = queue.SimpleQueue()
     for launcher in launchers:
         idle.put(launcher)
 
-    def grade(record: Record, work: Work) -> Record:
+    def grade(arrival: intake.Arrival) -> list[Upload]:
         launcher = idle.get()
         try:
-            return replace(record, tasks=list(map(vars, examiner.examine(work, launcher))))
-        except Exception as error:  # such as a task's judge that meets an answer it cannot handle
-            why = (
-                error if isinstance(error, SandboxError) else f"marking failed with {error!r:.200}"
-            )
-            return replace(record, status=f"not graded: {why}", digest="")
+            return [intake.graded(arrival, examiner, launcher, folder), *arrival.others]
         finally:
             idle.put(launcher)
 
     pool = ThreadPoolExecutor(len(launchers))
     try:
-        done = as_completed([pool.submit(grade, *each) for each in pending])
+        done = as_completed([pool.submit(grade, arrival) for arrival in pending])
         for future in tqdm(done, "Grading", len(pending), leave=False, disable=None):
-            results.save(future.result())
+            folder.save(future.result())
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         for launcher in launchers:
             launcher.close()
         pool.shutdown()
-
-
-def _report(
-    results: Results, sheet: Sheet, version: str, gradebook: Gradebook | None, scale: bool
-) -> tuple[list[marks.Grade], list[str]]:
-    grades = [marks.grade_of(record, sheet, version) for record in results.records()]
-    grades.sort(key=lambda grade: (grade.student.casefold(), grade.student))
-    by_hand = marks.read_marks(results.path / "marks.csv")
-    notes = marks.apply_marks(by_hand, grades, sheet)
-    if extended := marks.with_new_rows(by_hand, grades, sheet):
-        results.write("marks.csv", extended.content())
-    if results.write("grades.csv", marks.grades_table(grades, sheet).content()):
-        notes.append(
-            f"grades.csv has changed; the previous one is in {results.earlier}. "
-            "To overrule a mark for good, add a row to marks.csv."
-        )
-    write_pages(results, grades, sheet)
-
-    counted = marks.counted_points(grades, sheet)
-    if waiting := sum(len(grade.unmarked) for grade in grades if grade.total is not None):
-        notes.append(f"Written answers to mark: {waiting}. Read written.html, fill in marks.csv.")
-    if any(grade.total is None and grade.unmarked for grade in grades):
-        notes.append("To mark work that was not graded, fill in all its tasks' rows in marks.csv.")
-    if left_out := [name for name in sheet.points if name not in counted]:
-        notes.append(f"Not in max_total until its first mark is entered: {', '.join(left_out)}.")
-    if gradebook:
-        notes += gradebook.fill(grades, counted, scale)
-        results.write("gradebook.csv", gradebook.table.content())
-    return grades, notes

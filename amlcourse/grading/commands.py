@@ -1,4 +1,4 @@
-"""The commands `grade`, `check`, `release` and `gradescope`: each parses, calls and prints."""
+"""The commands for sheets and marks. Each parses, calls and prints."""
 
 import re
 import secrets
@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from amlcourse.grading.limits import Limits
+from amlcourse.grading.sandbox.limits import Limits
 
 SheetName = Annotated[
     str, typer.Argument(metavar="SHEET", help="A sheet's number or name, or your own notebook.")
@@ -20,8 +20,10 @@ TaskFiles = Annotated[
 Seed = Annotated[
     int | None, typer.Option(min=0, help="Decides the test inputs.", show_default="a random one")
 ]
-Seconds = Annotated[int, typer.Option(min=1, max=3600, help="Processor time for each task.")]
-Memory = Annotated[int, typer.Option(min=1024, max=2**20, help="Megabytes for each task.")]
+Seconds = Annotated[
+    int, typer.Option(min=1, max=3600, help="Processor time for each check or statement.")
+]
+Memory = Annotated[int, typer.Option(min=1024, max=2**20, help="Megabytes for each notebook.")]
 
 
 def grade(
@@ -32,10 +34,16 @@ def grade(
     out: Annotated[Path, typer.Option(file_okay=False, help="The folder for the results.")],
     gradebook: Annotated[
         Path | None,
-        typer.Option(exists=True, dir_okay=False, help="A Canvas or Moodle CSV to fill in."),
+        typer.Option(
+            exists=True, dir_okay=False, help="A Canvas or Moodle CSV to fill in. It is kept."
+        ),
     ] = None,
     column: Annotated[str | None, typer.Option(help="The gradebook's column to fill.")] = None,
-    scale: Annotated[bool, typer.Option("--scale", help="Scale to that column's maximum.")] = False,
+    scale: Annotated[bool | None, typer.Option(help="Scale to that column's maximum.")] = None,
+    groups: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="Canvas's CSV of a group set."),
+    ] = None,
     tasks: TaskFiles = None,
     seed: Seed = None,
     seconds: Seconds = Limits.seconds,
@@ -48,8 +56,7 @@ def grade(
     ] = True,
 ) -> None:
     """Turn a class's submissions into marks and feedback. Run it again to resume or update."""
-    from amlcourse.grading.classroom import grade_class
-    from amlcourse.grading.gradebook import Gradebook
+    from amlcourse.grading.classroom import LmsFiles, grade_class
     from amlcourse.grading.sheet import find_sheet
 
     found = find_sheet(sheet, tasks or [])
@@ -61,8 +68,7 @@ def grade(
         limits=Limits(seconds, memory),
         jobs=jobs,
         sandbox=sandbox,
-        gradebook=Gradebook(gradebook, found.name, column) if gradebook else None,
-        scale=scale,
+        lms=LmsFiles(gradebook, column, scale, groups),
     )
     failed = [grade for grade in summary.grades if grade.total is None]
     count = len(summary.grades)
@@ -73,6 +79,29 @@ def grade(
     for note in summary.notes:
         say(note)
     say(f"The marks are in {out / 'grades.csv'}, and the overview in {out / 'class.html'}.")
+
+
+def term(
+    marks: Annotated[
+        list[Path], typer.Argument(exists=True, file_okay=False, help="A marks folder a sheet.")
+    ],
+    out: Annotated[Path, typer.Option(file_okay=False, help="The folder for totals.csv.")],
+    weights: Annotated[
+        str | None,
+        typer.Option(metavar="1,1,2", help="A factor for each folder's points, in their order."),
+    ] = None,
+    drop_lowest: Annotated[
+        int, typer.Option(min=0, help="How many of each student's sheets to leave out.")
+    ] = 0,
+) -> None:
+    """Join a term's marks into one total for each student."""
+    from amlcourse.grading.marks.table import number
+    from amlcourse.grading.marks.term import write_term
+
+    factors = None if weights is None else [number(each) or 0 for each in weights.split(",")]
+    for note in write_term(marks, out, factors, drop_lowest):
+        say(note)
+    say(f"The totals are in {out / 'totals.csv'}.")
 
 
 def check(
@@ -131,4 +160,4 @@ def say(text: str, err: bool = False) -> None:
     typer.echo(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", text), err=err)
 
 
-COMMANDS = (check, grade, release, gradescope)
+COMMANDS = (check, grade, term, release, gradescope)

@@ -13,12 +13,12 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from amlcourse.grading.examiner import Examiner
-from amlcourse.grading.limits import Limits
-from amlcourse.grading.sandbox import PACKAGE, Plain, SandboxError
+from amlcourse.grading.sandbox.examiner import Examiner
+from amlcourse.grading.sandbox.launchers import PACKAGE, Plain, SandboxError
+from amlcourse.grading.sandbox.limits import Limits
 from amlcourse.grading.sheet import Sheet, find_sheet
-from amlcourse.grading.submissions import Ungradable, folder_files
-from amlcourse.grading.work import read_work
+from amlcourse.grading.submissions.files import Ungradable, folder_files
+from amlcourse.grading.submissions.work import read_work
 
 NOBODY = 65534
 
@@ -96,7 +96,7 @@ def autograde(root: Path) -> dict[str, Any]:
     ]
     return {
         "score": sum(result.points for result in results),
-        "output": f"Graded {work.file}."
+        "output": f"Graded {work.file.path}."
         + " Written answers are marked later." * bool(work.answers),
         "output_format": "text",
         "tests": tests,

@@ -8,9 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from amlcourse.files import digest
-
-CELL_MARK = re.compile(r"^# (?:In\[.*|%%(?: .*)?)$", re.M)
-EXPORTED = "#!/usr/bin/env python\n# coding: utf-8"  # how Jupyter begins a script
+from amlcourse.grading.scripts import script_cells
 
 
 @dataclass(frozen=True)
@@ -19,6 +17,8 @@ class Cell:
     text: str
     id: str = ""  # nbgrader's, or else Jupyter's
     marking: dict[str, Any] = field(default_factory=dict)  # nbgrader's metadata
+    attachments: dict[str, dict[str, Any]] = field(default_factory=dict)  # by name, then by type
+    outputs: list[dict[str, Any]] = field(default_factory=list)  # each by type
 
     @property
     def is_question(self) -> bool:
@@ -33,11 +33,19 @@ def read_cells(path: Path) -> list[Cell]:
 def cells_in(content: bytes, path: PurePath) -> list[Cell]:
     """Not through nbformat, which is slow to load and refuses faults that do no harm here."""
     if path.suffix.lower() == ".py":
-        return _script_cells(content)
+        text = _tidy(content.decode("utf-8-sig", errors="replace"))
+        return [Cell(is_code, part) for is_code, part in script_cells(text)]
     try:
         return [_cell(cell) for cell in json.loads(content)["cells"]]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise ValueError(f"{path} is cut short, damaged or not a notebook") from None
+
+
+def release_notes(path: Path) -> dict[str, Any]:
+    """What `release` wrote into the metadata of a notebook that `read_cells` can read."""
+    if path.suffix.lower() == ".py":
+        return {}
+    return (json.loads(path.read_bytes()).get("metadata") or {}).get("amlcourse", {})
 
 
 def checked_names(cells: Sequence[Cell]) -> list[str]:
@@ -62,19 +70,10 @@ def text_key(text: str) -> str:
 def _cell(cell: dict[str, Any]) -> Cell:
     marking = (cell.get("metadata") or {}).get("nbgrader") or {}
     name = str(marking.get("grade_id") or cell.get("id", ""))
-    return Cell(cell["cell_type"] == "code", _tidy("".join(cell.get("source", ""))), name, marking)
-
-
-def _script_cells(content: bytes) -> list[Cell]:
-    """The code between an export's cell marks, then its text, which it keeps as comments."""
-    text = script_text(content)
-    blocks = re.findall(r"(?:^#.*\n)+", CELL_MARK.sub("", text).removeprefix(EXPORTED) + "\n", re.M)
-    texts = [Cell(False, re.sub(r"(?m)^# ?", "", block).strip()) for block in blocks]
-    return [Cell(True, code) for code in CELL_MARK.split(text)] + texts
-
-
-def script_text(content: bytes) -> str:
-    return _tidy(content.decode("utf-8-sig", errors="replace"))
+    text = _tidy("".join(cell.get("source", "")))
+    attachments = {key: {**data} for key, data in (cell.get("attachments") or {}).items()}
+    outputs = [{**output.get("data", {})} for output in cell.get("outputs") or []]
+    return Cell(cell["cell_type"] == "code", text, name, marking, attachments, outputs)
 
 
 def _tidy(text: str) -> str:

@@ -11,9 +11,9 @@ import nbformat
 from nbformat import NotebookNode
 
 from amlcourse.files import digest, read_notebook, write_whole
-from amlcourse.grading.notebook import read_cells, text_key
+from amlcourse.grading.notebook import checked_names, read_cells, text_key
 from amlcourse.grading.private import task_files_of, tasks_for
-from amlcourse.tasks.catalogue import SAMPLES
+from amlcourse.tasks.catalogue import SAMPLES, sheet_names, sheet_tasks
 from amlcourse.tasks.samples import samples_text
 
 CODE_STUB = ["# YOUR CODE HERE", "raise NotImplementedError()"]
@@ -87,11 +87,20 @@ def release(source: Path, out: Path, task_files: Sequence[Path] = ()) -> Path:
     Private tasks go beside it as samples, without their solutions.
     """
     sheet = student_version(read_notebook(source))
-    private = tasks_for(source, read_cells(source), task_files_of(source, task_files))
+    cells = read_cells(source)
+    private = tasks_for(source, cells, task_files_of(source, task_files))
     for task in private:
         _require_stub(task.name, sheet)
     sheet.metadata["amlcourse"] = {"released": _fingerprint(sheet)}
     target = out / source.name
+    # So that `amlcourse check` never takes an instructor's sheet for one of the course's.
+    names = list(dict.fromkeys([*checked_names(cells), *(task.name for task in private)]))
+    ours = sheet_tasks(source.stem) if source.stem in sheet_names() else []
+    if private or names != [task.name for task in ours]:
+        sheet.metadata.amlcourse.tasks = names
+    if private:
+        sheet.metadata.amlcourse.private = [task.name for task in private]
+        sheet.metadata.amlcourse.checks = target.with_suffix(SAMPLES).name
     if target.exists():
         old = read_notebook(target)
         if old.metadata.get("amlcourse", {}).get("released") != _fingerprint(old):

@@ -1,13 +1,12 @@
 """What is graded: a sheet's tasks and its written questions."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from amlcourse.grading.notebook import Cell, checked_names, defined_names, read_cells
+from amlcourse.grading.notebook import Cell, checked_names, defined_names, read_cells, release_notes
 from amlcourse.grading.private import task_files_of, tasks_for
 from amlcourse.tasks import Task, sheet_names, sheet_tasks
 from amlcourse.tasks.catalogue import SAMPLES, TASKS, course_tasks, private_tasks
@@ -20,7 +19,7 @@ class Question:
 
     name: str
     points: float
-    prompt: str
+    prompt: Cell
 
 
 @dataclass(frozen=True)
@@ -34,15 +33,15 @@ class Sheet:
     def name(self) -> str:
         return self.notebook.stem
 
-    @property
+    @cached_property
     def questions(self) -> list[Question]:
         return [
-            Question(cell.id, cell.marking.get("points", 0), self.cells[n - 1].text if n else "")
+            Question(cell.id, cell.marking.get("points", 0), self._above(n))
             for n, cell in enumerate(self.cells)
             if cell.is_question
         ]
 
-    @property
+    @cached_property
     def points(self) -> dict[str, float]:
         """Of the tasks, then of the questions."""
         tasks = {task.name: task.points for task in self.tasks}
@@ -51,17 +50,22 @@ class Sheet:
     @cached_property
     def reworded(self) -> dict[str, str]:
         """The text cells that only earlier releases had, as `release` notes them."""
-        if self.notebook.suffix.lower() == ".py":
-            return {}
-        metadata = json.loads(self.notebook.read_bytes()).get("metadata", {})
-        return metadata.get("amlcourse", {}).get("reworded", {})
+        return release_notes(self.notebook).get("reworded", {})
 
-    @property
-    def libraries(self) -> list[str]:
-        """What the sheet imports for its tasks, which is worth loading once for the class."""
-        first = next((cell.text for cell in self.cells if cell.is_code), "")
-        names = re.findall(r"(?m)^(?:import|from) ([\w.]+)", first)
-        return [name for name in names if not name.startswith(("amlcourse", "matplotlib"))]
+    @cached_property
+    def experiments(self) -> set[str]:
+        """The code cells that neither import nor define anything."""
+        code = (cell.text.strip() for cell in self.cells if cell.is_code)
+        return {
+            text for text in code if "ready(" in text or not re.search(r"\b(import|def) ", text)
+        }
+
+    def prompt_of(self, task: str) -> Cell:
+        places = (n for n, cell in enumerate(self.cells) if task in defined_names([cell]))
+        return self._above(next(places, 0))
+
+    def _above(self, place: int) -> Cell:
+        return self.cells[place - 1] if place else Cell(False, "")
 
 
 def find_sheet(name: str, task_files: Sequence[Path] = ()) -> Sheet:
@@ -82,16 +86,27 @@ def sheet_of(submission: Path) -> Sheet:
     cells = read_cells(submission)
     private = private_tasks(submission.parent)
     known = course_tasks() | private
-    names = [name for name in _asked_for(cells) if name in known]
-    if not names:
-        raise ValueError(
-            f"{submission} has none of the course's tasks. Keep the functions' names, and if a "
-            f"file ending in {SAMPLES} came with the sheet, keep it beside the notebook."
-        )
+    notes = release_notes(submission)
+    asked = notes.get("tasks") or _asked_for(cells)
+    names = [name for name in asked if name in known]
     theirs = {sheet: {task.name for task in sheet_tasks(sheet)} for sheet in sheet_names()}
     closest = max(theirs, key=lambda sheet: len(theirs[sheet] & {*names}))
-    # An instructor's sheet has private tasks, or picks from several sheets of the course.
-    if not private.keys() & names and known.keys() & checked_names(cells) <= theirs[closest]:
+    original = release_notes(find_original("exercises", closest))["released"]
+    # On a sheet of the course, a check of an unknown name is only the student's experiment.
+    is_ours = notes.get("released", original) == original and theirs[closest] <= {*names}
+    unknown = {*notes.get("tasks", checked_names(cells))} - known.keys()
+    unknown |= {*notes.get("private", [])} - private.keys()
+    if unknown and not is_ours:
+        raise ValueError(
+            f"{submission} checks {min(unknown)}, which the course does not define. Put "
+            f"{notes.get('checks', submission.stem + SAMPLES)}, which came with the sheet, beside "
+            "the notebook. If the name is your own, delete that check."
+        )
+    if not names:
+        raise ValueError(f"{submission} has none of the course's tasks. Keep the functions' names.")
+    # An instructor's sheet has private tasks, or its own choice of the course's.
+    is_own = "tasks" in notes or private.keys() & names
+    if not is_own and known.keys() & checked_names(cells) <= theirs[closest]:
         return find_sheet(closest)
     tasks = [_as_printed(known[name], cells) for name in names]
     files = sorted(submission.resolve().parent.glob(f"[!.]*{TASKS}"))

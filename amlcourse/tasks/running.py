@@ -1,6 +1,7 @@
 """Call a student's function once and record what happened. Knows no task and no right answer."""
 
 import contextlib
+import functools
 import inspect
 import io
 import linecache
@@ -41,6 +42,7 @@ def run(function: Callable[..., Any], encoded: list[Any], forbidden: Sequence[st
             contextlib.redirect_stdout(output),
             contextlib.redirect_stderr(output),
             _watch(forbidden, borrowed),
+            _solver_unwatched(),
         ):
             answer = function(*arguments)
         value = simplify(answer)
@@ -117,6 +119,31 @@ def _watch(forbidden: Sequence[str], called: list[str]) -> Iterator[None]:
         yield
     finally:
         sys.setprofile(previous if callable(previous) else None)
+
+
+@contextlib.contextmanager
+def _solver_unwatched() -> Iterator[None]:
+    """Inside cvxpy's `solve` nothing is forbidden, and watching it would triple a check's time."""
+    problem = getattr(sys.modules.get("cvxpy"), "Problem", None)
+    if problem is None:
+        yield
+        return
+    solve = problem.solve
+
+    @functools.wraps(solve)
+    def unwatched(*arguments: Any, **options: Any) -> Any:
+        watcher = sys.getprofile()
+        sys.setprofile(None)
+        try:
+            return solve(*arguments, **options)
+        finally:
+            sys.setprofile(watcher)
+
+    problem.solve = unwatched
+    try:
+        yield
+    finally:
+        problem.solve = solve
 
 
 def _covers(entry: str, module: str, name: str) -> bool:

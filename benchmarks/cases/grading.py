@@ -20,26 +20,27 @@ from pathlib import Path
 
 import psutil
 
+from amlcourse.tasks import sheet_tasks
 from benchmarks.case import OURS, Case
 
 EXERCISES = Path(__file__).parents[2] / "exercises"
 
 
 def notebooks(sheet, count):
-    """Each task is right with chance 0.7, else wrong in sign or not started."""
+    """A third of the tasks, chosen at random, run to their end and return a wrong answer."""
     rng, handed_in = random.Random(0), {}
+    places = [(n, task.name) for n in range(count) for task in sheet_tasks(sheet)]
+    wrong = set(rng.sample(places, round(len(places) / 3)))
     for n in range(count):
         solved, blank = (
             json.loads((folder / f"{sheet}.ipynb").read_bytes())
             for folder in (EXERCISES / "solutions", EXERCISES)
         )
         for cell, solution in zip(blank["cells"], solved["cells"], strict=True):
-            if (
-                cell["metadata"].get("nbgrader", {}).get("solution")
-                and (luck := rng.random()) > 0.1
-            ):
+            if (marking := cell["metadata"].get("nbgrader", {})).get("solution"):
                 source = "".join(solution["source"])
-                cell["source"] = source if luck > 0.3 else source.replace("return ", "return -")
+                is_wrong = (n, marking["grade_id"]) in wrong
+                cell["source"] = source.replace("return ", "return 1 - ") if is_wrong else source
         handed_in[f"s{n:03}"] = json.dumps(blank)
     return sheet, handed_in
 

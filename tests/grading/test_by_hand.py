@@ -1,14 +1,7 @@
 """Marks by hand belong to the work that they were given for, and the page to read answers on."""
 
-import json
-
 import pytest
 
-from amlcourse.files import digest
-from amlcourse.grading.limits import Limits
-from amlcourse.grading.sheet import find_sheet
-from amlcourse.grading.submissions import on_disk
-from amlcourse.grading.work import read_work
 from tests.grading.classes import (
     command,
     grades,
@@ -93,37 +86,6 @@ def test_work_that_cannot_be_graded_is_marked_by_hand(grade, out, tmp_path):
 
     grade({"ada.pdf": "%PDF, another"}, source="late")
     assert grades(out)["ada"]["total"] == ""
-
-
-def without_fingerprints(out, sheet, files):
-    """Rewrite ada's records, of which `files` are the oldest first, in the first format."""
-    paths = [*out.glob("earlier/*/records/ada.json"), out / "records/ada.json"]
-    for path, file in zip(paths, files, strict=True):
-        record = json.loads(path.read_bytes())
-        for key in ("source", "handed_in", "superseded", "work_id"):
-            del record[key]
-        if record["digest"]:
-            work = read_work([on_disk(file, file.name)], find_sheet(str(sheet)))
-            parts = [record["version"], vars(work), vars(Limits())]
-            record["digest"] = digest(json.dumps(parts).encode())
-        path.write_text(json.dumps(record))
-
-
-@pytest.mark.parametrize(
-    "first", [quiz(SQUARES), quiz(answer="Early."), "{"], ids=["wrong", "answer", "damaged"]
-)
-def test_records_without_fingerprints_keep_late_work_and_marks(first, grade, out, tmp_path):
-    grade({"ada.ipynb": first})
-    grade({"ada.ipynb": quiz()}, source="late")
-    add(out, "ada,double_sum,0.5")
-    fill(out, "ada,why", 2)
-    files = [tmp_path / source / "ada.ipynb" for source in ("in", "late")]
-    without_fingerprints(out, tmp_path / "quiz.ipynb", files)
-    for source in ("in", "late", "in"):
-        grade({}, source=source)
-        assert grades(out)["ada"]["total"] == "3.5"
-    grade({"ada.ipynb": quiz("def double(x):\n    return x + x")}, source="later")
-    assert grades(out)["ada"]["total"] == "5"
 
 
 def test_formulas_are_typeset_and_do_nothing_else(grade, out, browser):

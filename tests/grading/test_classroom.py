@@ -8,7 +8,8 @@ import time
 
 import pytest
 
-from amlcourse.grading import submissions
+from amlcourse.grading.submissions import download
+from amlcourse.grading.submissions import files as handed_in
 from tests.grading.classes import (
     TASKS,
     code,
@@ -74,7 +75,7 @@ def enter(out, old, new):
 )
 def test_a_download_is_sorted_by_student(names, students, tmp_path):
     write(tmp_path, {"class.zip": zipped(dict.fromkeys(names, ""))})
-    with submissions.open_submissions(tmp_path / "class.zip", tmp_path / "out", "quiz") as found:
+    with download.open_submissions(tmp_path / "class.zip", tmp_path / "out", "quiz") as found:
         assert {each.student: each.lms_id for each in found} == students
 
 
@@ -85,8 +86,8 @@ def test_an_archive_with_a_path_that_leaves_is_refused(name, grade, out):
 
 
 def test_large_archives_and_links_are_refused(grade, out, tmp_path, monkeypatch):
-    monkeypatch.setattr(submissions, "MAX_CLASS_MB", 1)
-    monkeypatch.setattr(submissions, "MAX_STUDENT_MB", 1)
+    monkeypatch.setattr(handed_in, "MAX_CLASS_MB", 1)
+    monkeypatch.setattr(handed_in, "MAX_STUDENT_MB", 1)
     files = {"big.zip": zipped({"a.ipynb": " " * 2**21}), "ada.ipynb": quiz()}
     assert "more than 1 MB" in grade(files, source="in/big.zip", status=1)
     (tmp_path / "in/link.ipynb").symlink_to(tmp_path / "quiz.ipynb")
@@ -202,15 +203,6 @@ def test_counting_marks_starts_no_sandbox(grade, out, monkeypatch):
     monkeypatch.setenv("PATH", "")
     grade({})
     assert grades(out)["ada"]["total"] == "5"
-
-
-def test_a_record_without_its_source_is_still_counted(grade, out, tmp_path):
-    grade({"ada.ipynb": quiz()})
-    record = json.loads((out / "records/ada.json").read_bytes())
-    del record["source"], record["handed_in"], record["superseded"]
-    write(tmp_path, {"out/records/ada.json": json.dumps(record), "late/bo.ipynb": quiz(SQUARES)})
-    grade({}, source="late")
-    assert [row["total"] for row in grades(out).values()] == ["3", "2"]
 
 
 def test_the_same_seed_gives_the_same_feedback(tmp_path):

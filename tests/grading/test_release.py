@@ -6,7 +6,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from amlcourse.grading.notebook import read_cells
 from amlcourse.grading.release import release, student_version
 from amlcourse.grading.sheet import find_sheet
-from amlcourse.grading.written import answer_to
+from amlcourse.grading.submissions.answers import answers_in
 from tests.grading.classes import cells_of, dump, write
 
 SOLVED = "def f(x):\n    ### BEGIN SOLUTION\n    return 42\n    ### END SOLUTION"
@@ -107,4 +107,5 @@ def test_an_earlier_releases_wording_is_not_taken_for_an_answer(answer, suffix, 
     files["mine.py"] = PythonExporter().from_notebook_node(theirs)[0]
     mine = write(tmp_path, files) / f"mine{suffix}"
     sheet = find_sheet(str(latest))
-    assert answer_to(sheet.questions[0], read_cells(mine), sheet) == answer
+    answers, elsewhere = answers_in(read_cells(mine), sheet)
+    assert (answers["one_wrong_label"].text, elsewhere.text) == (answer, "")

@@ -5,10 +5,11 @@ import socket
 
 import pytest
 
-from amlcourse.grading import sandbox
-from amlcourse.grading.child import Job
-from amlcourse.grading.conversation import converse
-from amlcourse.grading.limits import Limits
+from amlcourse.grading.sandbox import launchers as sandbox
+from amlcourse.grading.sandbox.conversation import converse
+from amlcourse.grading.sandbox.job import Job
+from amlcourse.grading.sandbox.limits import Limits
+from amlcourse.tasks import Result
 from tests.grading.classes import command, grades, needs_sandbox, quiz, quiz_sheet, write
 
 pytestmark = needs_sandbox
@@ -23,12 +24,19 @@ def box():
 
 def reply(launcher, body, limits=Limits()):  # noqa: B008
     source = "import os, socket, threading, time\nfrom pathlib import Path\ndef f():\n    " + body
-    return converse(launcher, Job("f", [source], [[]]), limits)
+    found = []
+
+    def judge(name, outcomes):
+        found.append(outcomes)
+        return Result(name, True, 1, 1, "", "")
+
+    converse(launcher, Job([source], {"f": [[]]}), limits, judge)
+    return found[0]
 
 
 def attempt(launcher, body):
-    outcome = reply(launcher, body)["outcomes"][0]
-    return outcome["error"] or outcome["value"]
+    [outcome] = reply(launcher, body)
+    return outcome.error or outcome.value
 
 
 def test_other_files_cannot_be_read_or_written(box, tmp_path):
@@ -94,7 +102,7 @@ def test_the_scratch_folder_is_small(box):
 def test_waiting_is_stopped_too(box, monkeypatch):
     monkeypatch.setattr(Limits, "clock_seconds", 0.3)
     for launcher in (box, sandbox.Plain()):
-        assert reply(launcher, "time.sleep(20)")["fault"].name == "too_slow"
+        assert reply(launcher, "time.sleep(20)").name == "too_slow"
     monkeypatch.undo()
     assert attempt(box, "return 1") == 1
 

@@ -1,0 +1,1 @@
+"""Keeps the marks folder, and turns its records and the marks by hand into grades."""

@@ -1,0 +1,1 @@
+"""Runs a notebook's code in a confined process, and judges what comes back."""

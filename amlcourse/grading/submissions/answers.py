@@ -1,0 +1,114 @@
+"""Find a student's answer to a written question, wherever in the notebook they have put it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from amlcourse.grading.notebook import Cell, squeezed, text_key
+from amlcourse.grading.sheet import Sheet
+from amlcourse.grading.submissions.documents import shortened, with_pictures
+from amlcourse.grading.submissions.files import File
+
+NO_CODE = r"# YOUR CODE HERE\s+raise NotImplementedError\(\)"
+PLACEHOLDER = re.compile(f"YOUR ANSWER HERE|{NO_CODE}")
+LONGEST_CELL = 20  # in paragraphs, when an export has joined text cells
+
+# Lines that say who the student is, and so answer nothing.
+LABELLED = re.compile(
+    r"(?i)(?:(?:full|first|last|my|student|group|team) )?"
+    r"(?:names?|students?|authors?|members?|id|number|group|team|e-?mail|date|matri\w+)\b"
+    r"[^:]{0,20}:[^$=]{0,120}"
+)
+ANSWER_LABEL = re.compile(r"(?i)answer|question|solution")
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    pictures: list[File]
+
+
+def answers_in(cells: Sequence[Cell], sheet: Sheet) -> tuple[dict[str, Answer | None], Answer]:
+    """Each question's answer, None where its place is missing; and the text that is elsewhere.
+
+    An answer is its own cell, and what the student added between the question and the sheet's
+    next cell.
+    """
+    names = {question.name for question in sheet.questions}
+    given = {squeezed(cell.text) for cell in sheet.cells if cell.id not in names}
+    paragraphs = {squeezed(part) for cell in sheet.cells for part in _paragraphs(cell.text)}
+    found: dict[str, list[Cell]] = {}
+    elsewhere, inside, is_top = [], "", True
+    for cell in _taken_apart(cells, sheet):
+        text = squeezed(cell.text)
+        asked = [q for q in sheet.questions if text.startswith(squeezed(q.prompt.text) or "\0")]
+        is_top &= not cell.is_code
+        if (former := sheet.reworded.get(text_key(text))) is not None:
+            inside = former
+            found.setdefault(inside, [])
+        elif cell.id in names:
+            inside = cell.id
+            found.setdefault(inside, []).append(cell)
+        elif asked:
+            # Two questions may begin alike, or be worded alike.
+            question = max(asked, key=lambda q: (len(q.prompt.text), q.name not in found))
+            inside, prompt = question.name, question.prompt.text
+            added = cell.text.strip().removeprefix(prompt.strip()) * (text != squeezed(prompt))
+            found.setdefault(inside, []).append(replace(cell, text=added))
+        elif text and text in given:
+            inside = ""
+        elif inside:
+            found[inside].append(cell)
+        elif not cell.is_code or _is_comment(cell.text):
+            own = [part for part in _paragraphs(cell.text) if squeezed(part) not in paragraphs]
+            lines = [x for x in "\n\n".join(own).split("\n") if not _says_who(x, is_top)]
+            elsewhere.append(replace(cell, text="\n".join(lines)))
+    answers = {name: _joined(found[name]) if name in found else None for name in sorted(names)}
+    return answers, _joined(elsewhere)
+
+
+def _taken_apart(cells: Sequence[Cell], sheet: Sheet) -> Iterator[Cell]:
+    """With the sheet's own text cells cut out of a cell that was merged with them."""
+    known = {text_key(c.text) for c in sheet.cells if not c.is_question} | sheet.reworded.keys()
+    for cell in cells:
+        if cell.is_code or text_key(cell.text) in known:
+            yield cell
+            continue
+        parts, own, start = _paragraphs(cell.text), 0, 0
+        while start < len(parts):
+            stops = range(min(start + LONGEST_CELL, len(parts)), start, -1)
+            stop = next((n for n in stops if text_key("".join(parts[start:n])) in known), 0)
+            if stop:
+                yield replace(cell, text="\n\n".join(parts[own:start]))
+                yield Cell(False, "\n\n".join(parts[start:stop]))
+                own, cell = stop, replace(cell, id="")
+            start = stop or start + 1
+        yield replace(cell, text="\n\n".join(parts[own:])) if own else cell
+
+
+def _paragraphs(text: str) -> list[str]:
+    return re.split(r"\n[ \t]*\n", text.strip())
+
+
+def _is_comment(code: str) -> bool:
+    return all(line.lstrip().startswith("#") for line in code.split("\n") if line.strip())
+
+
+def _says_who(line: str, is_top: bool) -> bool:
+    """Such as "Name: Ada Roe", or above the first cell of code just "Ada Roe, 12345"."""
+    line = re.sub(r"[*_#>|`]|<br ?/?>", "", line).strip(" -")
+    if ANSWER_LABEL.search(line):
+        return False
+    words = re.findall(r"[^\s,;()/&-]+", line.rpartition(":")[2])
+    is_name = all(word[0].isupper() or word[0].isdigit() or "@" in word for word in words)
+    return bool(LABELLED.fullmatch(line)) or (is_top and bool(line) and is_name and len(words) < 13)
+
+
+def _joined(cells: Sequence[Cell]) -> Answer:
+    texts, pictures = [], []
+    for cell in cells:
+        text, pasted = with_pictures(cell)
+        pictures += pasted
+        if text := PLACEHOLDER.sub("", text).strip():
+            texts.append(f"````\n{text}\n````" if cell.is_code else text)
+    return Answer(shortened("\n\n".join(texts)), pictures)
