@@ -21,6 +21,7 @@ from amlcourse.cli import app
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 READERS_FILES = ["submissions.zip", "export.csv", "week5.ipynb"]
+READERS_FOLDERS = ["marks/sheet1", "marks/sheet2", "marks/sheet3"]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -60,6 +61,8 @@ def test_commands_are_real(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in READERS_FILES:
         Path(name).touch()
+    for name in READERS_FOLDERS:
+        Path(name).mkdir(parents=True)
     commands = typer.main.get_command(app).commands
     for line in "".join(blocks(page, "sh")).splitlines():
         words = []

@@ -13,16 +13,9 @@ from nbformat import NotebookNode
 from amlcourse.files import digest, read_notebook, write_whole
 from amlcourse.grading.notebook import checked_names, read_cells, text_key
 from amlcourse.grading.private import task_files_of, tasks_for
+from amlcourse.grading.regions import CODE_STUB, TEXT_STUB, without_regions
 from amlcourse.tasks.catalogue import SAMPLES, sheet_names, sheet_tasks
 from amlcourse.tasks.samples import samples_text
-
-CODE_STUB = ["# YOUR CODE HERE", "raise NotImplementedError()"]
-TEXT_STUB = ["YOUR ANSWER HERE"]
-# In any decoration. Unless it is in capitals, no word may follow: that is a comment or prose.
-MARKER = re.compile(
-    r"[\W_]*(?P<verb>BEGIN|END)[\s_]+(?P<region>SOLUTION|HIDDEN TEST|MARK SCHEME)S?(?P<rest>.*)",
-    re.IGNORECASE,
-)
 
 
 def student_version(source: NotebookNode) -> NotebookNode:
@@ -31,7 +24,7 @@ def student_version(source: NotebookNode) -> NotebookNode:
     sheet.metadata.pop("widgets", None)
     for number, cell in enumerate(sheet.cells, start=1):
         stub = CODE_STUB if cell.cell_type == "code" else TEXT_STUB
-        text, stubbed = _without_regions(cell.source, stub, number)
+        text, stubbed = without_regions(cell.source, stub, number)
         # nbgrader's rule: a solution cell without delimiters is all solution.
         if cell.metadata.get("nbgrader", {}).get("solution") and not stubbed:
             text = "\n".join(stub)
@@ -44,40 +37,6 @@ def student_version(source: NotebookNode) -> NotebookNode:
             cell.outputs, cell.execution_count = [], None
             cell.metadata.pop("execution", None)
     return sheet
-
-
-def _without_regions(text: str, stub: list[str], number: int) -> tuple[str, bool]:
-    """The text of cell `number` as a student gets it, and whether it held a solution."""
-    kept: list[str] = []
-    inside, stubbed = None, False
-    for line in text.split("\n"):
-        verb, region = _marker(line)
-        if not verb:
-            if inside is None:
-                kept.append(line)
-        elif verb == "BEGIN" and inside is None:
-            inside = region
-            if region == "SOLUTION":
-                indent = line[: len(line) - len(line.lstrip())]
-                kept += [indent + stub_line for stub_line in stub]
-                stubbed = True
-        elif verb == "END" and inside == region:
-            inside = None
-        else:
-            raise ValueError(
-                f"Cell {number}: {verb} {region} is out of place. Pair each BEGIN with END."
-            )
-    if inside is not None:
-        raise ValueError(f"Cell {number}: BEGIN {inside} has no END {inside}.")
-    return "\n".join(kept).rstrip(), stubbed
-
-
-def _marker(line: str) -> tuple[str, str]:
-    """Such as ("BEGIN", "SOLUTION"), or empty for a line that is no marker."""
-    found = MARKER.match(line)
-    if not found or (not found["verb"].isupper() and re.search("[A-Za-z]", found["rest"])):
-        return "", ""
-    return found["verb"].upper(), found["region"].upper().replace("TEST", "TESTS")
 
 
 def release(source: Path, out: Path, task_files: Sequence[Path] = ()) -> Path:

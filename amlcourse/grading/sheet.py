@@ -8,6 +8,7 @@ from pathlib import Path
 
 from amlcourse.grading.notebook import Cell, checked_names, defined_names, read_cells, release_notes
 from amlcourse.grading.private import task_files_of, tasks_for
+from amlcourse.grading.regions import CODE_STUB, TEXT_STUB, hidden_lines, without_regions
 from amlcourse.tasks import Task, sheet_names, sheet_tasks
 from amlcourse.tasks.catalogue import SAMPLES, TASKS, course_tasks, private_tasks
 from amlcourse.workfolder import find_original
@@ -20,6 +21,7 @@ class Question:
     name: str
     points: float
     prompt: Cell
+    guide: str  # for the marker: the mark scheme and the model answer, if the notebook has them
 
 
 @dataclass(frozen=True)
@@ -34,12 +36,21 @@ class Sheet:
         return self.notebook.stem
 
     @cached_property
+    def handed_out(self) -> list[Cell]:
+        """The cells as students have them. Only these may appear in feedback."""
+        return [_as_handed_out(cell) for cell in self.cells]
+
+    @cached_property
     def questions(self) -> list[Question]:
-        return [
-            Question(cell.id, cell.marking.get("points", 0), self._above(n))
-            for n, cell in enumerate(self.cells)
-            if cell.is_question
-        ]
+        questions = []
+        for n, cell in enumerate(self.cells):
+            if cell.is_question:
+                prompt = self._above(n)
+                guide = "\n".join(hidden_lines(self.cells[n - 1].text) * bool(prompt.text))
+                answer = "\n".join(hidden_lines(cell.text)) or cell.text
+                guide = f"{guide}\n\n{answer}".replace(TEXT_STUB[0], "").strip()
+                questions.append(Question(cell.id, cell.marking.get("points", 0), prompt, guide))
+        return questions
 
     @cached_property
     def points(self) -> dict[str, float]:
@@ -55,17 +66,28 @@ class Sheet:
     @cached_property
     def experiments(self) -> set[str]:
         """The code cells that neither import nor define anything."""
-        code = (cell.text.strip() for cell in self.cells if cell.is_code)
+        code = (cell.text.strip() for cell in self.handed_out if cell.is_code)
         return {
             text for text in code if "ready(" in text or not re.search(r"\b(import|def) ", text)
         }
 
     def prompt_of(self, task: str) -> Cell:
         places = (n for n, cell in enumerate(self.cells) if task in defined_names([cell]))
-        return self._above(next(places, 0))
+        above = self._above(next(places, 0))
+        return Cell(False, "") if above.is_code else above
 
     def _above(self, place: int) -> Cell:
-        return self.cells[place - 1] if place else Cell(False, "")
+        above = self.handed_out[:place][-1:]
+        return next((c for c in above if not c.marking.get("solution")), Cell(False, ""))
+
+
+def _as_handed_out(cell: Cell) -> Cell:
+    try:
+        text, stubbed = without_regions(cell.text, CODE_STUB if cell.is_code else TEXT_STUB, 0)
+    except ValueError:  # `release` names the fault
+        text, stubbed = "", True
+    is_all_solution = cell.marking.get("solution") and not stubbed
+    return replace(cell, text="" if is_all_solution else text, outputs=[])
 
 
 def find_sheet(name: str, task_files: Sequence[Path] = ()) -> Sheet:

@@ -73,6 +73,27 @@ def grades(out):
     return {row["student"]: row for row in rows(out / "grades.csv")}
 
 
+def totals(out):
+    return {name: row["total"] for name, row in grades(out).items()}
+
+
+def add(out, lines):
+    with (out / "marks.csv").open("a", encoding="utf-8") as stream:
+        stream.write(lines + "\n")
+
+
+def fill_in(path, where, **cells):
+    """As a person does in a spreadsheet, in each row that has the cells `where`."""
+    table = rows(path)
+    assert (found := [row for row in table if where.items() <= row.items()])
+    for row in found:
+        row.update(cells)
+    with path.open("w", encoding="utf-8-sig", newline="") as stream:
+        writer = csv.DictWriter(stream, list(table[0]))
+        writer.writeheader()
+        writer.writerows(table)
+
+
 def verdicts(out, student):
     record = json.loads((out / "records" / f"{student}.json").read_bytes())
     return {task["task"]: task for task in record["tasks"]}
@@ -97,6 +118,7 @@ def double_sum(x):
     return 2 * x.sum()
 """
 DOUBLE = "def double(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION"
+SQUARES = "def double(x):\n    return x * x"
 DOUBLE_SUM = (
     "def double_sum(x):\n    ### BEGIN SOLUTION\n    return 2 * sum(x)\n    ### END SOLUTION"
 )

@@ -1,5 +1,7 @@
 """One class, in which each student has had another accident with sheet 2."""
 
+import json
+
 import nbformat
 import pytest
 from nbconvert import PythonExporter
@@ -52,6 +54,16 @@ def exported():
     return PythonExporter().from_notebook_node(notebook)[0]
 
 
+def needs_one(before):
+    return with_slacks(f"return one() * {RIGHT}", before=before)
+
+
+SOURCES = {cell["id"]: cell["source"] for cell in cells_of(SHEET)}
+WITH_BUILTINS = (
+    SOURCES["bias"]
+    .replace("g[free].mean()", "sum(g[free]) / sum(free)")
+    .replace("g[lower].max() + g[~lower].min()", "max(g[lower]) + min(g[~lower])")
+)
 WRONG = slacks("return 1 - t * (X @ w + b)")
 FULL_MARKS = {
     "syntax_error.ipynb": with_cell("def oops(:\n  ]"),
@@ -102,6 +114,33 @@ FULL_MARKS = {
     ),
     "newer_blank_beside.zip": zipped({"a.ipynb": SOLVED, "a.new.ipynb": BLANK}),
     "script_beside_blank.zip": zipped({"a.ipynb": BLANK, "a.py": exported()}),
+    "what_if_below.ipynb": with_cell(WRONG, at=99),
+    "abandoned_below.ipynb": with_cell(slacks("return (1 +"), at=99),
+    "corrected_below.ipynb": dump(
+        [*cells_of(SHEET, slacks=WRONG), code(slacks(f"return {RIGHT}"))]
+    ),
+    "no_checks.ipynb": dump([c for c in cells_of(SHEET) if not c["source"].startswith("check(")]),
+    "sum_reused.ipynb": dump([*cells_of(SHEET, bias=WITH_BUILTINS), code("sum = 0")]),
+    "min_max_reused.ipynb": dump([*cells_of(SHEET, bias=WITH_BUILTINS), code("min, max = 0, 1")]),
+    "star_import_below.ipynb": dump(
+        cells_of(
+            SHEET,
+            slacks=slacks("return [max(0, 1 - m) for m in t * (X @ w + b)]"),
+            solve_soft_margin_primal="from cvxpy import *\n" + SOURCES["solve_soft_margin_primal"],
+        )
+    ),
+    "run_helper.zip": zipped({"a.ipynb": needs_one("%run mine.py"), "mine.py": ONE}),
+    "written_helper.ipynb": dump(
+        [
+            code(f"%%writefile mine.py\n{ONE}"),
+            *json.loads(needs_one("from mine import one"))["cells"],
+        ]
+    ),
+    "ada_11_901_a-1.ipynb": needs_one("from helpers import one"),
+    "ada_11_902_helpers-1.py": ONE,
+    "unused_torch.ipynb": needs_one(f"import torch, math\n{ONE}\ndef f(x: torch.Tensor): pass"),
+    "colab_drive.ipynb": needs_one(f"from google.colab import drive\ndrive.mount('x')\n{ONE}"),
+    "hoards_elsewhere.ipynb": with_cell("heap = []\nwhile True:\n    heap.append(bytes(10**8))"),
     "same_twice.zip": zipped({"a.ipynb": SOLVED, "a (1).ipynb": SOLVED}),
 }
 VISIBLE = sheet_tasks(SHEET)[0](*sheet_tasks(SHEET)[0].draw(0)[0].arguments).tolist()
@@ -112,9 +151,20 @@ LOSES_SLACKS = {
     "four_gb": (with_slacks("np.empty(2**32, 'u1')", f"return {RIGHT}"), "exception"),
     "huge_answer": (with_slacks("return np.ones(10**6)"), "too_large"),
     "waits_for_input": (with_slacks("return input()"), "exception"),
-    "own_syntax_error": (with_slacks("return (1 +"), "exception"),
+    "own_syntax_error": (with_slacks("return (1 +"), "syntax_error"),
+    "torch": (needs_one("import torch\none = torch.ones"), "no_module_torch"),
+    "torch_inside": (with_slacks("import torch"), "no_module_torch"),
+    "no_helper": (needs_one("from mine import *"), "no_module_mine"),
+    "no_run_helper": (needs_one("%run mine.py"), "no_file_mine_py"),
+    "no_data": (needs_one("import numpy\none = numpy.load('one.npy').item"), "no_file_one_npy"),
+    "failed_above": (needs_one("one = 1 / 0"), "earlier_error"),
+    "misspelt": (needs_one("import torch"), "exception"),
+    "endless_and_stubborn": (
+        with_slacks("while True:", "    try: sum(range(10**5))", "    except BaseException: pass"),
+        "too_slow",
+    ),
     "deleted": (dump(cells_of(SHEET, slacks="")), "missing"),
-    "right_then_wrong": (with_cell(WRONG, at=99), "negative_slack"),
+    "wrong_above_its_check": (with_cell(WRONG, at=5), "negative_slack"),
     "visible_value": (with_slacks(f"return {VISIBLE}"), None),
     "redefines": (
         with_slacks(
@@ -163,10 +213,10 @@ def out(tmp_path_factory):
 
 
 def student(file):
-    return file.partition("/")[0].partition(".")[0]
+    return "ada_11" if file.startswith("ada_11") else file.partition("/")[0].partition(".")[0]
 
 
-@pytest.mark.parametrize("name", [student(file) for file in FULL_MARKS])
+@pytest.mark.parametrize("name", sorted(set(map(student, FULL_MARKS))))
 def test_a_harmless_accident_costs_nothing(out, name):
     row = grades(out)[name]
     assert (row["status"], row["total"], row["max_total"]) == ("graded", "9", "9"), verdicts(
@@ -183,7 +233,27 @@ def test_a_fault_costs_its_own_task_alone(out, name):
 def test_feedback_points_at_the_cause(out):
     assert "MemoryError" in (out / "feedback/four_gb.html").read_text()
     assert "return (1 +" in (out / "feedback/own_syntax_error.html").read_text()
-    assert "<td>2<td" in (out / "class.html").read_text().split("negative slack")[0][-40:]
+    overview = (out / "class.html").read_text()
+    assert "<td>2<td" in overview.split(">negative_slack<")[0][-40:]
+    for name, cause in [("torch", "torch"), ("no_helper", "mine"), ("no_run_helper", "mine.py")]:
+        page = (out / f"feedback/{name}.html").read_text()
+        assert f"<code>{cause}</code>" in page and f"<code>{cause}</code>" in overview
+        assert "spelling" not in page
+    assert "spelling" in (out / "feedback/misspelt.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "place"),
+    [
+        ("what_if_below", "code cell 2, line 1, which `check` tested,"),
+        ("abandoned_below", "code cell 2, line 1, which `check` tested,"),
+        ("wrong_above_its_check", "code cell 3, line 1, which `check` tested,"),
+        ("corrected_below", "code cell 12, line 1"),
+    ],
+)
+def test_feedback_says_which_of_two_versions_counts(out, name, place):
+    said = verdicts(out, name)["slacks"]["diagnosis"]
+    assert said.endswith(f"2 versions of `slacks`. The one in {place} counts.")
 
 
 @pytest.mark.parametrize("name", BORROWS)

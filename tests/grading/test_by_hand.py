@@ -1,40 +1,24 @@
-"""Marks by hand belong to the work that they were given for, and the page to read answers on."""
+"""Marks by hand belong to the work that they were given for."""
+
+import json
 
 import pytest
 
 from tests.grading.classes import (
-    command,
+    SQUARES,
+    add,
+    code,
+    dump,
+    fill_in,
     grades,
     needs_sandbox,
     quiz,
-    quiz_sheet,
     rows,
+    totals,
     write,
 )
 
 pytestmark = needs_sandbox
-
-SQUARES = "def double(x):\n    return x * x"
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
-
-
-@pytest.fixture
-def grade(tmp_path, out):
-    sheet = quiz_sheet(tmp_path)
-
-    def run(files, *options, source="in"):
-        return command("grade", sheet, write(tmp_path / source, files), "--out", out, *options)
-
-    return run
-
-
-def add(out, lines):
-    with (out / "marks.csv").open("a") as stream:
-        stream.write(lines + "\n")
 
 
 def fill(out, start, mark):
@@ -88,36 +72,57 @@ def test_work_that_cannot_be_graded_is_marked_by_hand(grade, out, tmp_path):
     assert grades(out)["ada"]["total"] == ""
 
 
-def test_formulas_are_typeset_and_do_nothing_else(grade, out, browser):
-    right = [
-        r"$\alpha_n < C$",
-        r"$$\boldsymbol\alpha^\top \mathbf K \operatorname{diag}(t)$$",
-        r"\begin{align} a &= b \\ c &\le \tfrac12 \end{align}",
-    ]
-    as_typed = [
-        r"$\href{page.html}{x}$",
-        r"$\require{html}$",
-        r"$\style{color: red}{x}$",
-        r"$\def\alpha{\beta}$",
-        r"$\newcommand{\alpha}{\beta}$",
-        r"$\DeclareMathOperator{\alpha}{beta}$",
-        r"$\mmlToken{mi}[href='page.html']{x}$",
-        r"$\text{$\eqref{a}$}$",
-        r"$\frac{1}$",
-        r"$\unknown x$",
-        r"$\begin{alignat}{999999999} x \end{alignat}$",
-        "</p><script>document.title = 1</script><a href=page.html>x</a>",
-    ]
-    stray = "$x^{2$ and so on to $y$"
-    answer = "\n".join([*as_typed, *right, r"It costs \$5."])
-    grade({"ada.ipynb": quiz(answer=answer), "bo.ipynb": quiz(answer=stray)})
-    with browser.new_page() as page:
-        asked = []
-        page.on("request", lambda request: asked.append(request.url))
-        page.goto(url := (out / "written.html").as_uri())
-        page.wait_for_selector("body[data-typeset]")
-        formulas = page.locator("section mjx-container").all()
-        assert [formula.get_attribute("title") for formula in formulas] == right
-        shown = page.inner_text("body")
-        assert [text for text in [*as_typed, stray, "costs $5."] if text not in shown] == []
-        assert page.locator("a, section script").count() == 0 and asked == [url]
+@pytest.mark.parametrize("copied_from", ["ada", "bo"])
+def test_a_copied_row_overrules_and_stays_with_its_work(copied_from, grade, out):
+    grade({"ada.ipynb": quiz(SQUARES), "bo.ipynb": quiz(SQUARES)})
+    [row] = [row for row in rows(out / "marks.csv") if row["student"] == copied_from]
+    add(out, f"ada,double,0.5,2,,{row['answer_id']}")
+    assert "changed that answer" not in grade()
+    assert totals(out) == {"ada": "2.5", "bo": "2"}
+    assert "ada has changed that answer" in grade({"ada.ipynb": quiz(SQUARES + " + 1")})
+    assert totals(out) == {"ada": "2", "bo": "2"}
+
+
+def test_a_late_upload_that_adds_empty_cells_keeps_its_marks(grade, out):
+    grade({"ada_11_1_quiz.ipynb": quiz(SQUARES)})
+    fill(out, "ada_11,why", 2)
+    add(out, "ada_11,double,0.5")
+    cells = json.loads(quiz(SQUARES))["cells"]
+    padded = dump([code(""), *cells[:-1], code(" "), cells[-1], code("")])
+    grade({"ada_LATE_11_2_quiz-1.ipynb": padded}, source="late")
+    assert totals(out) == {"ada_11": "4.5"}
+
+
+def test_a_comment_without_a_mark_is_shown(grade, out):
+    grade({"ada.ipynb": quiz(SQUARES)})
+    fill_in(out / "marks.csv", {"question": "why"}, comment="See me.")
+    add(out, "ada,double,,,Nearly.")
+    grade()
+    page = (out / "feedback/ada.html").read_text()
+    assert "See me." in page and "Nearly." in page and "2 of 3 points</b> so far" in page
+
+
+def test_one_row_gives_partial_credit_to_all_who_made_a_mistake(grade, out):
+    other = quiz("def double(x):\n    return x")
+    grade({"ada.ipynb": quiz(SQUARES), "bo.ipynb": quiz(SQUARES), "cy.ipynb": other})
+    assert "<code>mistake: squared,double,0.5," in (out / "class.html").read_text()
+    add(out, "bo,double,0.25\nMistake: Squared,double,0.5,,Read the task.\nmistake: cubed,double,1")
+    said = grade({"di.ipynb": quiz(SQUARES), "ed.ipynb": quiz()}, source="late")
+    assert totals(out) == {"ada": "2.5", "bo": "2.25", "cy": "2", "di": "2.5", "ed": "3"}
+    assert "Read the task." in (out / "feedback/di.html").read_text()
+    assert "applies to nobody. The mistakes in double: squared, wrong value" in said
+    grade({"ada.ipynb": quiz()})
+    assert totals(out)["ada"] == "3" and "Read the" not in (out / "feedback/ada.html").read_text()
+
+
+def test_adjustments_add_up_and_outlast_a_new_upload(grade, out):
+    files = {"ada_LATE_11_1_q.ipynb": quiz(), "bo_12_2_q.ipynb": quiz(), "cy_13_3_q.ipynb": quiz()}
+    assert "Late: ada_11" in grade(files)
+    add(out, "all late,adjustment,-1,,A day late.\nada_11,Adjustment,'+0.25\ncy,adjustment,\u22129")
+    grade({"ada_LATE_11_4_q.ipynb": quiz(SQUARES)}, source="late")
+    assert totals(out) == {"ada_11": "1.25", "bo_12": "3", "cy_13": "0"}
+    assert [row["adjustment"] for row in grades(out).values()] == ["-0.75", "", "-9"]
+    page = (out / "feedback/ada_11.html").read_text()
+    assert "A day late." in page and "Handed in late" in page
+    add(out, "bo,adjustment,-10%")
+    assert "neither a number of points nor EX" in grade(status=1)

@@ -11,6 +11,7 @@ import pytest
 from amlcourse.grading.submissions import download
 from amlcourse.grading.submissions import files as handed_in
 from tests.grading.classes import (
+    SQUARES,
     TASKS,
     code,
     command,
@@ -27,25 +28,6 @@ from tests.grading.classes import (
 )
 
 pytestmark = needs_sandbox
-
-SQUARES = "def double(x):\n    return x * x"
-
-
-@pytest.fixture
-def grade(tmp_path):
-    sheet = quiz_sheet(tmp_path)
-
-    def run(files, *options, source="in", status=0):
-        write(tmp_path / "in", files)
-        out = tmp_path / "out"
-        return command("grade", sheet, tmp_path / source, "--out", out, *options, status=status)
-
-    return run
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
 
 
 def enter(out, old, new):
@@ -81,7 +63,7 @@ def test_a_download_is_sorted_by_student(names, students, tmp_path):
 
 @pytest.mark.parametrize("name", ["../ada.ipynb", "/ada.ipynb", "a\\..\\..\\b.ipynb", "C:/a.ipynb"])
 def test_an_archive_with_a_path_that_leaves_is_refused(name, grade, out):
-    said = grade({"class.zip": zipped({name: quiz()})}, source="in/class.zip", status=1)
+    said = grade({"class.zip": zipped({name: quiz()})}, source="class.zip", status=1)
     assert "leaves its folder" in said and not out.exists()
 
 
@@ -89,7 +71,8 @@ def test_large_archives_and_links_are_refused(grade, out, tmp_path, monkeypatch)
     monkeypatch.setattr(handed_in, "MAX_CLASS_MB", 1)
     monkeypatch.setattr(handed_in, "MAX_STUDENT_MB", 1)
     files = {"big.zip": zipped({"a.ipynb": " " * 2**21}), "ada.ipynb": quiz()}
-    assert "more than 1 MB" in grade(files, source="in/big.zip", status=1)
+    assert "more than 1 MB" in grade(files, source="big.zip", status=1)
+    write(tmp_path / "in", files)
     (tmp_path / "in/link.ipynb").symlink_to(tmp_path / "quiz.ipynb")
     grade({})
     found = grades(out)
@@ -174,8 +157,8 @@ def test_no_run_destroys_earlier_results(grade, out, tmp_path):
 def test_running_the_first_download_again_does_not_undo_late_work(first, grade, out, tmp_path):
     grade({"ada.ipynb": first, "bo.ipynb": quiz()})
     write(tmp_path / "late", {"ada.ipynb": quiz()})
-    assert "Replaced the work from" in grade({}, source="late")
-    assert "Kept the later work from" in grade({})
+    assert "Counted the later upload" in grade({}, source="late")
+    assert "Counted the later upload" in grade({})
     assert grades(out)["ada"]["total"] == "3"
 
     (out / "records/ada.json").unlink()
@@ -250,13 +233,3 @@ def test_students_text_stays_text(grade, out):
     enter(out, "Ada,why,", "Ada,why,1")
     grade({})
     assert [grades(out)[name]["why"] for name in ("'=1+1", "Ada", "ada")] == ["2", "1", ""]
-
-
-def test_the_gradebook_is_filled_in_a_copy(grade, out, tmp_path):
-    export = "Student,ID,Quiz (5)\nAda,11,\nBo,12,\n"
-    write(tmp_path, {"export.csv": export})
-    files = {"ada_11_1_q.ipynb": quiz(), "cy_13_2_q.ipynb": quiz()}
-    said = grade(files, "--gradebook", tmp_path / "export.csv")
-    assert (out / "gradebook.csv").read_text() == export.replace("11,", "11,3")
-    assert (tmp_path / "export.csv").read_text() == export
-    assert "Not matched in the gradebook: cy_13" in said and "no submission: Bo (12)" in said

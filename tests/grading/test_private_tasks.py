@@ -18,6 +18,7 @@ from amlcourse.tasks.samples import read_samples, samples_text
 from tests.grading.classes import (
     DOUBLE_SUM,
     EXERCISES,
+    SQUARES,
     TASKS,
     cells_of,
     code,
@@ -28,8 +29,6 @@ from tests.grading.classes import (
     quiz_sheet,
     write,
 )
-
-SQUARES = "def double(x):\n    return x * x"
 
 
 def test_students_check_a_private_task_without_its_solution(tmp_path, monkeypatch, capsys):
@@ -132,6 +131,36 @@ def test_check_finds_the_sheet_of_a_renamed_notebook(tmp_path):
     assert "rbf_gram: 0 of" in said and "quadratic_features: 2 of 2" in said
     assert "04_kernel_trick: 0 of" in command("check", EXERCISES / "04_kernel_trick.ipynb")
     assert "cut short" in command("check", write(tmp_path, {"a.ipynb": "{"}) / "a.ipynb", status=1)
+
+
+@pytest.mark.parametrize("has_notes", [True, False])
+def test_check_names_the_file_of_checks_that_is_missing(has_notes, tmp_path):
+    cells = cells_of("04_kernel_trick") + json.loads(quiz())["cells"][1:3]
+    write(tmp_path, {"week5.ipynb": dump(cells), "week5.tasks.py": TASKS})
+    command("release", tmp_path / "week5.ipynb", "--out", tmp_path / "out")
+    (tmp_path / "out/week5.checks.json").unlink()
+    sheet = json.loads((tmp_path / "out/week5.ipynb").read_bytes())
+    if not has_notes:  # as in a sheet that was released with format 1
+        sheet["metadata"]["amlcourse"] = {"released": sheet["metadata"]["amlcourse"]["released"]}
+    name = "mine.ipynb" if has_notes else "week5.ipynb"
+    mine = write(tmp_path / "out", {name: json.dumps(sheet)}) / name
+    assert "Put week5.checks.json" in command("check", mine, status=1)
+
+
+def test_check_scores_a_choice_from_one_sheet_as_that_choice(tmp_path):
+    source = write(tmp_path, {"short.ipynb": dump(cells_of("02_soft_margin")[:6])}) / "short.ipynb"
+    command("release", source, "--out", tmp_path / "out")
+    assert command("check", tmp_path / "out/short.ipynb").endswith("short: 0 of 1\n")
+
+
+def test_check_runs_a_sheet_with_its_files_and_experiments(tmp_path):
+    cells = cells_of("02_soft_margin")
+    cells[4]["source"] = cells[4]["source"].replace("(0, 1 -", "(ZERO, one() -")
+    cells[2:2] = [code("%run tools.py\nZERO = np.loadtxt('data/zero.txt')"), code("check(one)")]
+    write(
+        tmp_path, {"tools.py": "def one(): return 1", "data/zero.txt": "0", "a.ipynb": dump(cells)}
+    )
+    assert command("check", tmp_path / "a.ipynb").endswith("9 of 9\n")
 
 
 def run_autograder(root):

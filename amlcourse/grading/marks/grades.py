@@ -80,6 +80,9 @@ def grades_of(
     uploads = [
         upload for upload in uploads if choices.get(upload.key, Choice()).counts is not False
     ]
+    # Read again with the names of the groups, team_1_<user>_... is no longer user 1 of "team".
+    readings = {u.lms_file: u.student for u in sorted(uploads, key=lambda u: len(u.student))}
+    uploads = [u for u in uploads if not u.lms_file or readings[u.lms_file] == u.student]
     owners = find_owners(uploads, roster, choices)
     theirs, grades = by_person(uploads, owners), []
     for person in {*roster.people, *theirs}:

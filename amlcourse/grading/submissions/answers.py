@@ -35,8 +35,9 @@ def answers_in(cells: Sequence[Cell], sheet: Sheet) -> tuple[dict[str, Answer | 
     next cell.
     """
     names = {question.name for question in sheet.questions}
-    given = {squeezed(cell.text) for cell in sheet.cells if cell.id not in names}
-    paragraphs = {squeezed(part) for cell in sheet.cells for part in _paragraphs(cell.text)}
+    printed = [cell.text for cell in [*sheet.cells, *sheet.handed_out] if cell.id not in names]
+    given = set(map(squeezed, printed))
+    given_lines = {_bare(line) for text in printed for line in text.split("\n")} - {""}
     found: dict[str, list[Cell]] = {}
     elsewhere, inside, is_top = [], "", True
     for cell in _taken_apart(cells, sheet):
@@ -60,8 +61,8 @@ def answers_in(cells: Sequence[Cell], sheet: Sheet) -> tuple[dict[str, Answer | 
         elif inside:
             found[inside].append(cell)
         elif not cell.is_code or _is_comment(cell.text):
-            own = [part for part in _paragraphs(cell.text) if squeezed(part) not in paragraphs]
-            lines = [x for x in "\n\n".join(own).split("\n") if not _says_who(x, is_top)]
+            own = (line for line in cell.text.split("\n") if _bare(line) not in given_lines)
+            lines = [line for line in own if not _says_who(line, is_top)]
             elsewhere.append(replace(cell, text="\n".join(lines)))
     answers = {name: _joined(found[name]) if name in found else None for name in sorted(names)}
     return answers, _joined(elsewhere)
@@ -69,7 +70,9 @@ def answers_in(cells: Sequence[Cell], sheet: Sheet) -> tuple[dict[str, Answer | 
 
 def _taken_apart(cells: Sequence[Cell], sheet: Sheet) -> Iterator[Cell]:
     """With the sheet's own text cells cut out of a cell that was merged with them."""
-    known = {text_key(c.text) for c in sheet.cells if not c.is_question} | sheet.reworded.keys()
+    known = {
+        text_key(c.text) for c in sheet.handed_out if not c.is_question
+    } | sheet.reworded.keys()
     for cell in cells:
         if cell.is_code or text_key(cell.text) in known:
             yield cell
@@ -88,6 +91,11 @@ def _taken_apart(cells: Sequence[Cell], sheet: Sheet) -> Iterator[Cell]:
 
 def _paragraphs(text: str) -> list[str]:
     return re.split(r"\n[ \t]*\n", text.strip())
+
+
+def _bare(line: str) -> str:
+    """The same for a comment and for the text that it becomes in a script."""
+    return squeezed(line).lstrip("#")
 
 
 def _is_comment(code: str) -> bool:
