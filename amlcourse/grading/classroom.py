@@ -14,8 +14,8 @@ from tqdm import tqdm
 from amlcourse.grading.marks import intake
 from amlcourse.grading.marks.by_hand import read_marks
 from amlcourse.grading.marks.choices import choices_in, read_uploads
-from amlcourse.grading.marks.folder import EXPORT, FORMAT, GROUPS, MARKS, UPLOADS, MarksFolder, Run
-from amlcourse.grading.marks.gradebook import Gradebook, read_roster
+from amlcourse.grading.marks.exports import Exports, LmsFiles
+from amlcourse.grading.marks.folder import FORMAT, MARKS, UPLOADS, MarksFolder
 from amlcourse.grading.marks.grades import Grade
 from amlcourse.grading.marks.migration import migrate
 from amlcourse.grading.marks.records import Upload
@@ -25,16 +25,6 @@ from amlcourse.grading.sandbox.launchers import CHOICES, Bubblewrap, Launcher, P
 from amlcourse.grading.sandbox.limits import Limits
 from amlcourse.grading.sheet import Sheet
 from amlcourse.grading.submissions.download import open_submissions
-
-
-@dataclass(frozen=True)
-class LmsFiles:
-    """What a command gives. For the rest, the marks folder has that of the last run."""
-
-    gradebook: Path | None = None
-    column: str | None = None
-    scale: bool | None = None
-    groups: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -60,11 +50,9 @@ def grade_class(
         raise ValueError("The results need a folder of their own. Choose another with --out.")
     folder = MarksFolder(out)
     run = folder.run_for(sheet.name, seed)
-    lms = _with_earlier(lms, folder, run)
-    gradebook = Gradebook(lms.gradebook, sheet.name, lms.column) if lms.gradebook else None
-    if lms.scale and not (gradebook and gradebook.maximum):
-        raise ValueError("--scale needs a gradebook that says what the grade is out of.")
-    roster = read_roster(gradebook, lms.groups)
+    folder.require_decisions(run)
+    exports = Exports(lms, folder, run)
+    roster = exports.roster
     read_marks(out / MARKS)  # to refuse unreadable files before the long part
     choices_in(read_uploads(out / UPLOADS))
     if run.format < FORMAT:
@@ -75,6 +63,7 @@ def grade_class(
         open_submissions(source, out, sheet.name, roster.groups) as submissions,
         contextlib.ExitStack() as stack,
     ):
+        exports.require_match(submissions)
         survey = intake.survey(submissions, sheet, folder)
         runnable = [arrival for arrival in survey.arrivals if not arrival.refusal]
 
@@ -100,7 +89,9 @@ def grade_class(
             message = f"Students' code cannot be isolated here: {error}.\n{CHOICES}"
             raise ValueError(message if sandbox else f"Cannot grade: {error}.") from None
 
-        _begin(folder, run, lms, gradebook)
+        exports.keep()
+        run.totals = {}
+        folder.save_run(run)
         for arrival in survey.arrivals:
             if arrival.refusal:
                 folder.save([intake.refused(arrival, folder), *arrival.others])
@@ -108,30 +99,12 @@ def grade_class(
                 folder.save([arrival.upload, *arrival.others])
         if pending:
             _grade_all(pending, examiner, launchers(), folder)
-    grades, notes = report(folder, run, sheet, examiner.version, roster, gradebook)
+    grades, notes = report(folder, run, sheet, examiner.version, roster, exports.gradebook)
     present = {submission.student for submission in submissions}
     kept = [g for g in grades if g.uploads and not present & {u.student for u in g.uploads}]
     if kept:
         notes.append(f"Kept from earlier runs, and not in {source}: {len(kept)} of the students.")
-    return Summary(grades, run.seed, len(runnable) - len(pending), notes)
-
-
-def _with_earlier(lms: LmsFiles, folder: MarksFolder, run: Run) -> LmsFiles:
-    export, groups = (
-        p if p.exists() else None for p in (folder.path / EXPORT, folder.path / GROUPS)
-    )
-    scale = run.scale if lms.scale is None else lms.scale
-    return LmsFiles(lms.gradebook or export, lms.column or run.column, scale, lms.groups or groups)
-
-
-def _begin(folder: MarksFolder, run: Run, lms: LmsFiles, gradebook: Gradebook | None) -> None:
-    """The column is kept by its title, since once it has grades it may no longer be evident."""
-    run.column = gradebook.header[gradebook.column] if gradebook else None
-    run.scale, run.totals = bool(lms.scale), {}
-    for name, path in ((EXPORT, lms.gradebook), (GROUPS, lms.groups)):
-        if path:
-            folder.write(name, path.read_bytes())
-    folder.save_run(run)
+    return Summary(grades, run.seed, len(runnable) - len(pending), exports.notes + notes)
 
 
 def _cores() -> int:

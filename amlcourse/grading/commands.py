@@ -56,7 +56,8 @@ def grade(
     ] = True,
 ) -> None:
     """Turn a class's submissions into marks and feedback. Run it again to resume or update."""
-    from amlcourse.grading.classroom import LmsFiles, grade_class
+    from amlcourse.grading.classroom import grade_class
+    from amlcourse.grading.marks.exports import LmsFiles
     from amlcourse.grading.sheet import find_sheet
 
     found = find_sheet(sheet, tasks or [])

@@ -59,6 +59,7 @@ def needs_one(before):
 
 
 SOURCES = {cell["id"]: cell["source"] for cell in cells_of(SHEET)}
+IMPORTS, CHECKS = SOURCES["cell-1"], [code(s) for s in SOURCES.values() if s.startswith("check(")]
 WITH_BUILTINS = (
     SOURCES["bias"]
     .replace("g[free].mean()", "sum(g[free]) / sum(free)")
@@ -141,6 +142,26 @@ FULL_MARKS = {
     "unused_torch.ipynb": needs_one(f"import torch, math\n{ONE}\ndef f(x: torch.Tensor): pass"),
     "colab_drive.ipynb": needs_one(f"from google.colab import drive\ndrive.mount('x')\n{ONE}"),
     "hoards_elsewhere.ipynb": with_cell("heap = []\nwhile True:\n    heap.append(bytes(10**8))"),
+    "large_array_elsewhere.ipynb": with_cell(
+        "heap = []\nwhile True:\n    try: heap.append(np.empty(10**7, 'u1'))\n"
+        "    except MemoryError: break\nheap.pop()"
+    ),
+    "tasks_in_a_script.zip": zipped(
+        {
+            "a.ipynb": dump([code(IMPORTS), code("%run -i mine.py"), *CHECKS]),
+            "mine.py": "\n".join(s for s in SOURCES.values() if s.startswith("def ")),
+        }
+    ),
+    "empty_beside.zip": zipped({"a.ipynb": SOLVED, "Untitled.ipynb": ""}),
+    "checkpoint_beside.zip": zipped({"a.ipynb": SOLVED, "a-checkpoint.ipynb": with_slacks("pass")}),
+    "only_a-checkpoint.ipynb": SOLVED,
+    "broken_page_beside.zip": zipped({"a.ipynb": SOLVED, "a.html": "<p>x <![ y</p>"}),
+    "threads.ipynb": needs_one(
+        "from multiprocessing.pool import ThreadPool\none = lambda: ThreadPool(2).apply(int, '1')"
+    ),
+    "annotations.ipynb": needs_one(
+        "def f(x: int): pass\ndef one(): return f.__annotations__['x'](1)"
+    ),
     "same_twice.zip": zipped({"a.ipynb": SOLVED, "a (1).ipynb": SOLVED}),
 }
 VISIBLE = sheet_tasks(SHEET)[0](*sheet_tasks(SHEET)[0].draw(0)[0].arguments).tolist()
@@ -158,6 +179,11 @@ LOSES_SLACKS = {
     "no_run_helper": (needs_one("%run mine.py"), "no_file_mine_py"),
     "no_data": (needs_one("import numpy\none = numpy.load('one.npy').item"), "no_file_one_npy"),
     "failed_above": (needs_one("one = 1 / 0"), "earlier_error"),
+    "unindented": (with_slacks("y = X @ w + b\nprint(y)", f"return {RIGHT}"), "syntax_error"),
+    "stub_over_library": (
+        with_slacks("raise NotImplementedError()", before="from numpy import sum as slacks"),
+        "not_started",
+    ),
     "misspelt": (needs_one("import torch"), "exception"),
     "endless_and_stubborn": (
         with_slacks("while True:", "    try: sum(range(10**5))", "    except BaseException: pass"),

@@ -99,7 +99,16 @@ def test_only_a_student_with_nothing_to_look_at_gets_0(grade, out):
     answers = ["Name: Ada\n\nIt is so because of symmetry.", "Answer: C", "Its multiplier is C."]
     files |= {f"on_top{n}.ipynb": with_cell(text(answer), 0) for n, answer in enumerate(answers)}
     files["comment.ipynb"] = with_cell(code("# It is so by symmetry."), 99)
+    texts = ["Matrix multiplication: it is linear.", "Number of support vectors: goes up."]
+    texts += ['"""By symmetry."""', 'print("By symmetry.")']
+    for n, cell in enumerate([*map(text, texts[:2]), *map(code, texts[2:])]):
+        files[f"below{n}.ipynb"] = with_cell(cell, 99)
+    files["word/quiz.ipynb"] = with_cell(code("import os  # see answer.docx"), 1)
+    files |= {"word/answer.docx": "PK", "loose.ipynb": BLANK, "loose.md": "By symmetry."}
+    files["script/quiz.ipynb"] = quiz("", "")
+    files["script/quiz.py"] = SQUARES + "\n\n# Why is it so?\n\n# YOUR ANSWER HERE"
     grade(files)
+    assert grades(out)["script"]["status"] == "graded"
     assert {name for name, row in grades(out).items() if row["why"] == "0"} == zeros
     assert "Name:" not in (out / "written.html").read_text()
 

@@ -126,3 +126,22 @@ def test_adjustments_add_up_and_outlast_a_new_upload(grade, out):
     assert "A day late." in page and "Handed in late" in page
     add(out, "bo,adjustment,-10%")
     assert "neither a number of points nor EX" in grade(status=1)
+
+
+def test_every_slip_is_named_at_once(grade, out):
+    grade({"ada.ipynb": quiz(), "bob.ipynb": quiz()})
+    marks = (out / "marks.csv").read_text().replace(",why,,", ",why,1,")
+    swapped = marks.replace("ada,", "x,").replace("bob,", "ada,").replace("x,", "bob,")
+    (out / "marks.csv").write_text(swapped + "adda,double,1\nada,adjustment,15\n")
+    said = grade(status=1)
+    assert said.count("Was one column sorted alone?") == 2
+    assert "Is it ada?" in said and "more than the sheet's 5 points" in said
+
+
+def test_a_missing_marks_file_takes_back_no_marks(grade, out):
+    grade({"ada.ipynb": quiz()})
+    (out / "marks.csv").unlink()
+    assert "marks.csv is missing" in grade(status=1)
+    (out / "marks.csv").touch()
+    grade()
+    assert len(rows(out / "marks.csv")) == 1

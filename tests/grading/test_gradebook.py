@@ -57,6 +57,7 @@ def test_the_column_is_never_guessed(export):
     with pytest.raises(ValueError, match="--column"):
         Gradebook(export(lms.Moodle({1: "Ada"}, header=lms.FRENCH).export()), "quiz")
     assert Gradebook(export(EXPORT), "quiz", "essay").column == 5
+    assert Gradebook(export(EXPORT.replace("Quiz", "Sheet 2")), "02_soft_margin").column == 6
 
 
 @needs_sandbox

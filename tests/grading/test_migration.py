@@ -73,6 +73,18 @@ def test_term_reads_it_unchanged(out, tmp_path):
     assert "format" not in (out / "run.json").read_text()
 
 
+def test_a_moodle_name_without_capitals_is_not_taken_for_canvass(out, tmp_path):
+    for path in [*out.glob("records/*"), out / "grades.csv"]:
+        text = path.read_text().replace("ada_11", "王小明_11").replace("bo_12", "Bo Doe_12")
+        path.write_text(text, encoding="utf-8")
+    second = shutil.copytree(out, tmp_path / "second")
+    for path in [*second.glob("records/*"), second / "grades.csv"]:
+        text = path.read_text(encoding="utf-8").replace("_11", "_21").replace('"11"', '"21"')
+        path.write_text(text, encoding="utf-8")
+    command("term", out, second, "--out", tmp_path)
+    assert rows(tmp_path / "totals.csv")[-1]["total"] == "9"
+
+
 def test_a_newer_format_is_refused(grade, out):
     (out / "run.json").write_text('{"format": 3, "sheet": "quiz", "seed": 7}')
     assert "newer amlcourse" in grade(FIRST, status=1)

@@ -95,7 +95,7 @@ def test_moodle_students_are_joined_although_their_numbers_change(term):
     term.grade("a", files, lms.Moodle(first))
     term.grade("b", {moodle_file("Ada Roé", 2): RIGHT, moodle_file("Bo Doe", 1): WRONG})
     term.grade("c", {moodle_file("T", 1): WRONG})
-    assert set(term.totals().values()) == {"", "2"} and "T_1 may be their work" in term.run()
+    assert set(term.totals().values()) == {""} and "T_1 may be their work" in term.run()
     term.grade("c", system=lms.Moodle(second, {1: "T", 2: "T"}))
     assert term.totals() == {"Ada Roé_1": "8", "Bo Doe_2": "6"}
 
@@ -116,6 +116,25 @@ def test_nobody_gets_0_while_there_is_work_of_an_unknown_owner(term):
     fill_in(out / "uploads.csv", {"handed_in_as": "final"}, belongs_to="Bo")
     term.grade("b")
     assert term.totals() == {"ada": "6", "bo": "5"}
+
+
+@needs_sandbox
+def test_group_work_without_a_worksheet_gives_no_member_0(term):
+    term.grade("a", {moodle_file("Ada", 1): RIGHT, moodle_file("Bo", 2): RIGHT})
+    for week in "bc":
+        term.grade(week, {moodle_file("Team A", 5): RIGHT})
+    assert set(term.totals().values()) == {""}
+
+
+@needs_sandbox
+def test_marks_without_an_upload_or_a_place_in_the_gradebook_are_no_0(term):
+    names = {11: "Ada", 12: "Bo", 13: "Cy"}
+    term.grade("a", {f"{name}.ipynb": RIGHT for name in names.values()}, lms.Canvas(names))
+    out = term.grade("b", {"Ada.ipynb": RIGHT}, lms.Canvas({11: "Ada", 12: "Bo"}))
+    add(out, "Bo,why,2")
+    term.grade("b")
+    assert term.totals() == {"Ada": "6", "Bo": "", "Cy": ""}
+    assert term.totals(column="status")["Cy"] == "b: not in its gradebook"
 
 
 sheets = st.integers(1, 20).flatmap(lambda most: st.tuples(st.integers(0, most), st.just(most)))

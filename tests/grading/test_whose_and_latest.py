@@ -9,6 +9,7 @@ import pytest
 from tests.grading import lms
 from tests.grading.classes import (
     SQUARES,
+    add,
     code,
     command,
     dump,
@@ -264,3 +265,72 @@ def test_a_dropped_students_rows_stop_nothing(way, grade, out, tmp_path):
         settle(out, "bo", counts="no")
     assert grade().count("bo has no work here now") == 3
     assert totals(out) == {"ada": "3"} and not (out / "feedback/bo.html").exists()
+
+
+def test_two_files_of_one_name_are_settled_and_marked_each_for_itself(grade, out, book):
+    grade({"quiz.ipynb": RIGHT}, *book(lms.Canvas(CLASS)))
+    settle(out, "quiz", belongs_to="Ada Roé")
+    assert "Not matched" in grade({"quiz.ipynb": WRONG}, source="other")
+    assert imported(out) == {11: "3"}
+    fill_in(out / "uploads.csv", {"belongs_to": ""}, belongs_to="Bo Doe")
+    add(out, "Ada Roé,why,2")
+    grade()
+    assert totals(out) == {"roéada_11": "5", "doebo_12": "2"}
+
+
+def test_a_mark_does_not_follow_a_student_into_another_group(grade, out, book, tmp_path):
+    def groups(of_bo):
+        members = [(CLASS[11], 11, "Red"), (CLASS[12], 12, of_bo), (CLASS[13], 13, "Blue")]
+        return "--groups", write(tmp_path, {"g.csv": lms.canvas_groups(members)}) / "g.csv"
+
+    files = {canvas_file("Red", 11, 901): RIGHT, canvas_file("Blue", 13, 902): WRONG}
+    grade(files, *book(lms.Canvas(CLASS)), *groups("Red"))
+    add(out, "Bo Doe,why,2")
+    grade()
+    assert totals(out)["doebo_12"] == "5"
+    for _ in range(2):
+        assert "is not counted" in grade({}, *groups("Blue"))
+        assert totals(out)["doebo_12"] == "2"
+
+
+def test_feedback_does_not_go_to_the_uploader_of_anothers_work(grade, out, book):
+    grade({"first.zip": FIRST}, *book(lms.Canvas(CLASS)), source="first.zip")
+    settle(out, "roéada_11", belongs_to="Cy Poe")
+    grade(source="first.zip")
+    assert set(lms.canvas_feedback(out / "feedback.zip")) == {(12, 902)}
+    fill_in(out / "marks.csv", {"student": "roéada_11"}, mark="1")  # the row goes with the work
+    grade(source="first.zip")
+    assert totals(out) == {"doebo_12": "2", "poecy_13": "3"}
+
+
+@pytest.mark.parametrize("order", ["121", "21"])
+def test_an_older_worksheet_does_not_take_back_lateness(order, grade, out, tmp_path):
+    for day, status in [(1, "Submitted"), (2, "Submitted - 1 day late")]:
+        files = {f"{day}.csv": lms.Moodle({7: "Ada"}, statuses={7: status}).export()}
+        files[f"{day}.zip"] = download({moodle_file("Ada", 7): [WRONG, RIGHT][day - 1]}, day)
+        os.utime(write(tmp_path, files) / f"{day}.csv", (day, day))
+    for day in order:
+        said = grade({}, "--gradebook", tmp_path / f"{day}.csv", source=f"{day}.zip")
+    assert "is older than the folder's export" in said
+    assert grades(out)["Ada_7"]["late"] == "1 day late"
+
+    fill_in(out / "uploads.csv", {"date": "2026-11-01 12:00"}, counts="yes")
+    grade(source="1.zip")
+    assert totals(out) == {"Ada_7": "2"} and "late" not in grades(out)["Ada_7"]
+
+
+def test_a_worksheet_and_a_download_of_different_days_are_noticed(grade, tmp_path):
+    moodle = lms.Moodle({7: "Ada", 8: "Bo"}, statuses={8: "No submission"})
+    content = download({moodle_file("Ada", 7): RIGHT, moodle_file("Bo", 8): RIGHT})
+    files = {"a.zip": content, "a.csv": moodle.export().replace("2 November", "9 November")}
+    said = grade(files, "--gradebook", tmp_path / "a.csv", source="a.zip")
+    assert "for lateness: Bo_8" in said and "newer submission than any download: Ada_7" in said
+
+
+def test_the_gradebook_of_another_assignment_or_system_is_refused(grade, out, book):
+    names = {n: f"Name {chr(97 + n)}" for n in range(8)}
+    files = {moodle_file(name, n): RIGHT for n, name in names.items()}
+    other = lms.Moodle({n + 20: name for n, name in names.items()})
+    assert "different assignments" in grade(files, *book(other), status=1)
+    assert "is from Canvas" in grade(files, *book(lms.Canvas(names)), status=1)
+    assert not out.exists()

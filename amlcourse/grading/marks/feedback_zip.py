@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from amlcourse.grading.marks.folder import MarksFolder
-from amlcourse.grading.marks.grades import IN_DOUBT, Grade
+from amlcourse.grading.marks.grades import Grade
 from amlcourse.grading.marks.pages import Pages
 from amlcourse.grading.marks.records import Upload
 from amlcourse.grading.submissions.download import MOODLE
@@ -23,7 +23,7 @@ def write_feedback_zip(folder: MarksFolder, pages: Pages, grades: Sequence[Grade
     readers: dict[object, list[tuple[Upload, Grade]]] = defaultdict(list)
     left_out = []
     for grade in grades:
-        if (upload := _replied_to(grade)) and grade.status != IN_DOUBT:
+        if upload := _replied_to(grade):
             readers[upload.number or upload.student].append((upload, grade))
         else:
             left_out.append(grade.student)
@@ -46,8 +46,7 @@ def write_feedback_zip(folder: MarksFolder, pages: Pages, grades: Sequence[Grade
 
 def _replied_to(grade: Grade) -> Upload | None:
     """Canvas takes feedback only on a file of the present submission."""
-    in_lms = [upload for upload in grade.uploads if upload.lms_file and not upload.astray]
-    upload = max(in_lms, key=lambda u: (u.number, u.last_date, u.key), default=None)
+    upload = grade.in_lms
     can_reply = upload and (upload.lms_id if upload.system == MOODLE else upload.number)
     return upload if can_reply else None
 
@@ -84,7 +83,8 @@ def _shared(members: Sequence[Grade]) -> tuple[Grade, bool]:
     statuses = {member.status for member in members}
     shared = replace(
         first,
-        student=first.group or "your group",
+        student=first.group,
+        person=replace(first.person, name=first.upload.name if first.group else "your group"),
         status=first.status if len(statuses) == 1 else first.upload.status,
         points=points,
         by_hand=by_hand,

@@ -31,7 +31,8 @@ class Run:
     format: int = FORMAT
     column: str | None = None  # of the gradebook
     scale: bool = False
-    shown: dict[str, dict[str, str]] = field(default_factory=dict)  # the last report's answer ids
+    exported: float = 0  # the date of that file
+    shown: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # see by_hand.py
     totals: dict[str, Any] = field(default_factory=dict)  # for `term`; empty while a run is going
 
 
@@ -66,6 +67,15 @@ class MarksFolder(OutFolder):
                 "Choose another folder with --out."
             )
         return run
+
+    def require_decisions(self, run: Run) -> None:
+        """Without them a run would take back marks, and say nothing."""
+        for name in [MARKS, UPLOADS] if run.shown else []:
+            if not (self.path / name).exists():
+                raise ValueError(
+                    f"{self.path / name} is missing. Put it back; earlier/ may have an older copy. "
+                    "To begin it again, make an empty file of that name."
+                )
 
     def save_run(self, run: Run) -> None:
         write_whole(self.path / "run.json", json.dumps(vars(run), indent=1).encode() + b"\n")

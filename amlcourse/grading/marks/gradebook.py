@@ -1,6 +1,7 @@
 """Read the class list in Canvas's gradebook and groups, or in Moodle's grading worksheet."""
 
 import re
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +20,20 @@ GRADE, GROUP = ("grade", "bewertung"), ("group", "group name", "gruppe")
 MAXIMUM = ("maximum grade", "bestwertung", "bestbewertung")
 SUBMITTED = ("last modified (submission)", "zuletzt geändert (abgabe)")
 GRADED_ON = ("last modified (grade)", "zuletzt geändert (bewertung)")
+MONTHS = (
+    "jan",
+    "feb",
+    "mar/mär",
+    "apr",
+    "may/mai",
+    "jun",
+    "jul",
+    "aug",
+    "sep",
+    "oct/okt",
+    "nov",
+    "dec/dez",
+)
 NUMBERS = ("id number", "id-nummer", "matrikelnummer", "username", "anmeldename")
 
 
@@ -75,7 +90,8 @@ class Gradebook:
 
     def people(self) -> Iterator[Person]:
         read = self._canvas_person if self.system == CANVAS else self._moodle_person
-        return (replace(read(row), grade=row[self.column].strip()) for row in self.students)
+        people = (replace(read(row), grade=row[self.column].strip()) for row in self.students)
+        return (person for person in people if person.name != "Student, Test")  # Canvas's preview
 
     def _cells(self, row: list[str], names: tuple[str, ...]) -> list[str]:
         return [row[n].strip() for n, name in enumerate(self.names) if name in names]
@@ -99,6 +115,7 @@ class Gradebook:
         # As in "Submitted - 2 days late". An extension and overdue work are told with a colon.
         remarks = [part for cell in status for part in cell.split(" - ")[1:]]
         late = [part.strip(" -") for part in remarks if re.search(r"\d", part) and ":" not in part]
+        times = self._cells(row, SUBMITTED)
         group = self._cells(row, GROUP) or before[-1:] * self._has_unnamed_groups()
         return Person(
             f"{name}_{lms_id}",
@@ -109,7 +126,8 @@ class Gradebook:
             key=plain((addresses or logins or [""])[0]),
             group="".join(group[:1]),
             late="".join(late[:1]),
-            has_submitted=any(cell.strip("- ") for cell in self._cells(row, SUBMITTED)),
+            has_submitted=bool(times[0].strip("-")) if times else None,
+            submitted_on=_day_of("".join(times)),
         )
 
     def _has_unnamed_groups(self) -> bool:
@@ -126,7 +144,10 @@ class Gradebook:
             found = [n for n, name in enumerate(self.names) if wanted & {name, titles.get(n)}]
         else:
             words = plain(sheet).lstrip("0123456789 ")
+            digits = re.match(r"\d+", sheet)
+            numbered = rf"sheet 0*{int(digits[0])}\b" if digits else "(?!)"
             found = [n for n, title in titles.items() if words and words in title]
+            found = found or [n for n, title in titles.items() if re.search(numbered, title)]
             cells = {plain(row[n]) for n in titles for row in self.students}
             if len(titles) == 1 and cells <= {"", "ex"}:
                 found = list(titles)  # the only assignment, and one that has no grades yet
@@ -134,6 +155,17 @@ class Gradebook:
             choices = ", ".join(repr(self.header[n]) for n in titles or range(len(self.header)))
             raise ValueError(f"Name one column of {self.path} with --column. It has {choices}.")
         return found[0]
+
+
+def _day_of(text: str) -> float:
+    """The start of a day that is written as in "2 November 2026", or 0."""
+    found = re.search(r"(\d\d?)\.? (\w{3})\w* (20\d\d)", text.casefold())
+    month = found and next((n for n, m in enumerate(MONTHS, 1) if found[2] in m.split("/")), 0)
+    return (
+        time.mktime((int(found[3]), month, int(found[1]), 0, 0, 0, 0, 0, -1))
+        if found and month
+        else 0
+    )
 
 
 def _is_canvas(names: list[str]) -> bool:

@@ -69,7 +69,8 @@ def _marks(
         if grade.owners.doubt or (person.label, person.id) not in listed:
             continue
         if person.is_excused or grade.status == EXCUSED:
-            lists["Excused"].append(grade.student)
+            how = "" if book.system == CANVAS else " (in Moodle, exclude their grade by hand)"
+            lists[f"Excused{how}"].append(grade.student)
             marks |= {person.id: "EX"} if book.system == CANVAS else {}
         elif grade.status == NOTHING:
             lists["In the gradebook, with no submission"].append(f"{person.name} ({person.id})")

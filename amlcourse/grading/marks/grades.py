@@ -15,6 +15,7 @@ from amlcourse.grading.sheet import Sheet
 
 BY_HAND, EXCUSED, NOTHING = "marked by hand", "excused", "nothing handed in"
 OUTDATED = "the tasks have changed: run the download with this work again"
+NO_UPLOAD = "not graded: there is no upload, and not every task has a mark by hand"
 IN_DOUBT = "in doubt: it is not known which upload is the latest"
 
 
@@ -28,6 +29,9 @@ class Grade:
     upload: Upload  # the one that counts
     uploads: Sequence[Upload]  # all of theirs
     status: str
+    in_lms: Upload | None = (
+        None  # their present submission there, which need not be the one that counts
+    )
     points: dict[str, float | None] = field(default_factory=dict)
     by_hand: set[str] = field(default_factory=set)  # the parts whose mark is from marks.csv
     comments: dict[str, list[str]] = field(default_factory=dict)
@@ -51,7 +55,9 @@ class Grade:
 
     @property
     def late(self) -> str:
-        return (self.person.late or "late" * self.upload.late) * (self.status != NOTHING)
+        """Moodle's worksheet speaks only of the present submission."""
+        is_present = self.upload.lms_id and self.in_lms in (None, self.upload)
+        return self.person.late if is_present and self.person.late else "late" * self.upload.late
 
     @property
     def group(self) -> str:
@@ -89,17 +95,30 @@ def grades_of(
         own = theirs.get(person, [])
         chosen = [upload for upload in own if choices.get(upload.key, Choice()).counts]
         upload = latest(chosen or own, list(sheet.points)) if own else None
-        in_lms = [u for u in own if u.system == person.system and not owners[u.key].is_group]
-        named = max(in_lms or own, key=lambda u: (u.number, u.student), default=None)
-        # As in the download, where there is one of their own.
-        student = named.student if named and not owners[named.key].is_group else person.label
+        # As in the download, where one bears their own name.
+        named = [u for u in own if not (owners[u.key].is_group or owners[u.key].is_chosen)]
+        named.sort(key=lambda u: (u.system == person.system, u.number, u.student))
+        student = named[-1].student if named else person.label
         if upload is None:
             stand_in = Upload(student, IN_DOUBT if own else NOTHING)
             grades.append(Grade(student, person, Owners([person]), stand_in, own, stand_in.status))
         else:
             grade = Grade(student, person, owners[upload.key], upload, own, upload.status)
+            grade.in_lms = _present_submission(own, owners)
             grades.append(_with_automatic_points(grade, sheet, version))
     return sorted(grades, key=lambda grade: (grade.student.casefold(), grade.student))
+
+
+def _present_submission(own: Sequence[Upload], owners: Mapping[str, Owners]) -> Upload | None:
+    """What the LMS shows as theirs. Work that was handed in under another's name is not."""
+    in_lms = [
+        upload
+        for upload in own
+        if upload.lms_file and not upload.astray
+        if not owners[upload.key].is_chosen
+        or upload.lms_id in [person.id for person in owners[upload.key].people]
+    ]
+    return max(in_lms, key=lambda u: (u.number, u.last_date, u.key), default=None)
 
 
 def _with_automatic_points(grade: Grade, sheet: Sheet, version: str) -> Grade:

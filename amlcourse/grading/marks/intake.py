@@ -14,10 +14,11 @@ from amlcourse.grading.marks.records import ELSEWHERE, GRADED, Upload
 from amlcourse.grading.sandbox.examiner import Examiner
 from amlcourse.grading.sandbox.launchers import Launcher, SandboxError
 from amlcourse.grading.sheet import Sheet
+from amlcourse.grading.submissions.candidates import WRONG_SHEET
 from amlcourse.grading.submissions.documents import text_of
 from amlcourse.grading.submissions.download import Submission
 from amlcourse.grading.submissions.files import File, Ungradable, unpacked
-from amlcourse.grading.submissions.work import WRONG_SHEET, Work, read_work
+from amlcourse.grading.submissions.work import Work, read_work
 
 MAX_DOCUMENTS = 50
 SURELY_A_CLASS = 3  # submissions

@@ -10,11 +10,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from amlcourse.files import digest
 from amlcourse.grading.marks.by_hand import read_marks
-from amlcourse.grading.marks.folder import FORMAT, MARKS, MarksFolder, Run
+from amlcourse.grading.marks.folder import FORMAT, MARKS, UPLOADS, MarksFolder, Run
 from amlcourse.grading.marks.owners import person_of
 from amlcourse.grading.marks.records import Upload
 from amlcourse.grading.marks.table import as_text, number, plain, read_table
@@ -24,16 +23,13 @@ from amlcourse.grading.submissions import download
 from amlcourse.grading.submissions.download import Submission, open_submissions
 from amlcourse.grading.submissions.files import MB, Ungradable
 
-DROPPED = ("source", "digest")
-
 
 def migrate(folder: MarksFolder, run: Run, sheet: Sheet) -> None:
     """If it is interrupted, the next run finishes it."""
     by_source: dict[str, list[Upload]] = defaultdict(list)
-    for path, record in _old_records(folder):
-        upload = _upload_of(record, path)
+    for source, upload in _old_uploads(folder):
         ids = {part: upload.answer_id(part) for part in sheet.points}
-        by_source[record["source"]].append(replace(upload, former_ids=ids))
+        by_source[source].append(replace(upload, former_ids=ids))
     for source, uploads in by_source.items():
         known = {upload.student: upload for upload in uploads}
         with (
@@ -49,7 +45,10 @@ def migrate(folder: MarksFolder, run: Run, sheet: Sheet) -> None:
     # A student whose record was deleted is still known by their row.
     grades = folder.path / "grades.csv"
     run.shown = {row["student"]: {} for row in _old_grades(folder)} if grades.exists() else {}
-    run.shown |= {upload.student: upload.former_ids for upload in folder.uploads()}
+    run.shown |= {
+        u.student: {part: [key] for part, key in u.former_ids.items()} for u in folder.uploads()
+    }
+    (folder.path / UPLOADS).touch()
     run.format = FORMAT
     folder.save_run(run)
 
@@ -75,8 +74,7 @@ def recognise(uploads: Sequence[Upload], submission: Submission) -> list[Upload]
 
 def old_totals(folder: MarksFolder) -> Totals:
     """What `term` needs, read from a folder of format 1 without changing it."""
-    uploads = (_upload_of(record, path) for path, record in _old_records(folder))
-    by_name = {as_text(upload.student): upload for upload in uploads}
+    by_name = {as_text(upload.student): upload for _, upload in _old_uploads(folder)}
     rows = _old_grades(folder)
     marks = read_marks(folder.path / MARKS)
     entered = (dict(zip(marks.names, row, strict=False)) for _, row in marks.body())
@@ -93,24 +91,22 @@ def old_totals(folder: MarksFolder) -> Totals:
     return Totals(totals, most or 0, sorted(q for q in questions if plain(q) not in begun))
 
 
-def _old_records(folder: MarksFolder) -> list[tuple[Path, dict[str, Any]]]:
-    records = []
+def _old_uploads(folder: MarksFolder) -> list[tuple[str, Upload]]:
+    """Each with the path of its download."""
+    found = []
     for path in folder.record_paths():
-        with contextlib.suppress(ValueError):  # reading the folder will name it
-            records.append((path, json.loads(path.read_bytes())))
-    return [(path, record) for path, record in records if "source" in record]
-
-
-def _upload_of(record: dict[str, Any], path: Path) -> Upload:
-    upload = Upload(
-        **{k: v for k, v in record.items() if k not in DROPPED}, graded_at=path.stat().st_mtime
-    )
-    if not upload.lms_id:
-        return upload
-    if upload.name == "anon":
-        return replace(upload, system=download.ANONYMOUS)
-    is_canvas = upload.name == upload.name.lower() and " " not in upload.name
-    return replace(upload, system=download.CANVAS if is_canvas else download.MOODLE)
+        with contextlib.suppress(ValueError, KeyError):  # damaged, or migrated already
+            record = json.loads(path.read_bytes()) | {"digest": ""}
+            source = record.pop("source")
+            found.append((source, Upload(**record, graded_at=path.stat().st_mtime)))
+    # Canvas writes names in lower case and without spaces. One name may have neither.
+    names = "".join(upload.name for _, upload in found if upload.lms_id)
+    system = download.CANVAS if names.islower() and " " not in names else download.MOODLE
+    for n, (source, upload) in enumerate(found):
+        if upload.lms_id:
+            its_system = download.ANONYMOUS if upload.name == "anon" else system
+            found[n] = source, replace(upload, system=its_system)
+    return found
 
 
 def _old_grades(folder: MarksFolder) -> list[dict[str, str]]:

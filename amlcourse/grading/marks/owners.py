@@ -18,6 +18,7 @@ class Owners:
     is_group: bool = False
     doubt: str = ""  # why the upload is nobody's in the class list. It then stands for itself
     is_certain: bool = True  # that it is no classmate's under another name
+    is_chosen: bool = False  # in uploads.csv
 
 
 def person_of(upload: Upload) -> Person:
@@ -33,9 +34,12 @@ def find_owners(
     """By the upload's key."""
     owners: dict[str, Owners] = {}
     unlisted: dict[str, Person] = {}  # a student keeps their Canvas id when their name changes
+    ids_by_name = defaultdict(set)
+    for upload in uploads:
+        ids_by_name[letters(upload.name)].add(upload.lms_id)
     for upload in sorted(uploads, key=lambda upload: (-upload.number, upload.student)):
         if upload.system in (CANVAS, MOODLE):
-            found = _in_roster(upload, roster, uploads) if roster.people else None
+            found = _in_roster(upload, roster, ids_by_name) if roster.people else None
             if not isinstance(found, Owners):
                 is_certain = upload.system == CANVAS and found in (None, NOT_LISTED)
                 key = upload.lms_id if is_certain else upload.student
@@ -57,16 +61,19 @@ def find_owners(
 
     others = (o.people[0] for o in owners.values() if o.people[0].system == PLAIN)
     everyone = Roster({*everyone.people, *others})
-    settled: dict[str, Owners] = {}  # for later uploads under the same name too
+    settled: dict[str, Owners] = {}
     for upload in sorted(uploads, key=lambda upload: upload.key):
         if (choice := choices.get(upload.key)) and choice.belongs_to:
             people = {p for name in choice.belongs_to for p in _chosen(name, choice, everyone)}
             ordered = sorted(people, key=lambda person: person.label)
-            settled[upload.key] = settled[upload.student] = Owners(ordered, len(people) > 1)
+            settled[upload.key] = Owners(ordered, len(people) > 1, is_chosen=True)
+            # An LMS's id holds for later uploads too. A plain file's name may be anyone's.
+            if upload.lms_id:
+                settled[upload.student] = settled[upload.key]
     return {u.key: settled.get(u.key) or settled.get(u.student) or owners[u.key] for u in uploads}
 
 
-def _in_roster(upload: Upload, roster: Roster, uploads: Sequence[Upload]) -> Owners | str:
+def _in_roster(upload: Upload, roster: Roster, ids_by_name: Mapping[str, set[str]]) -> Owners | str:
     """Its owners, or the doubt. An id counts only where the name agrees with it."""
     person, members = roster.with_id(upload.system, upload.lms_id), roster.members(upload.name)
     if members and upload.system == CANVAS:  # which names the group, and gives one member's id
@@ -74,7 +81,7 @@ def _in_roster(upload: Upload, roster: Roster, uploads: Sequence[Upload]) -> Own
             return Owners([each for each in members if each.group == person.group], True)
         return f"{upload.lms_id} is not in the group {members[0].group}"
     if members:  # Moodle gives the group's id, which is no participant's
-        alike = {u.lms_id for u in uploads if letters(u.name) == letters(upload.name)}
+        alike = ids_by_name[letters(upload.name)]
         if not upload.lms_id:
             return "it is the one submission of all who are in no group"
         if len(alike) > 1 or len({member.group for member in members}) > 1:

@@ -67,7 +67,14 @@ class Pages:
                 folder.put_away(name)
         folder.write("class.html", self._class_page(notes).encode(errors="replace"))
         works = [members[0] for members in by_work(grades)]
-        page = self._render("written.html", works=works, for_jupyter=False)
+
+        def waiting_first(question: str) -> list[Grade]:
+            asked = (grade for grade in works if question in grade.points)
+            return sorted(asked, key=lambda grade: grade.points[question] is not None)
+
+        page = self._render(
+            "written.html", works=works, waiting_first=waiting_first, for_jupyter=False
+        )
         folder.write("written.html", page.encode(errors="replace"))
 
     def _class_page(self, notes: Sequence[str]) -> str:

@@ -24,7 +24,8 @@ class Person:
     group: str = ""
     late: str = ""  # as the gradebook has it
     grade: str = ""  # likewise
-    has_submitted: bool = False  # likewise
+    has_submitted: bool | None = None  # likewise; None if it does not say
+    submitted_on: float = 0  # likewise
 
     @property
     def is_excused(self) -> bool:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from amlcourse.files import digest
+from amlcourse.grading.submissions.candidates import WRONG_SHEET
 from amlcourse.grading.submissions.download import Submission
-from amlcourse.grading.submissions.work import WRONG_SHEET
 
 GRADED = "graded"
 ELSEWHERE = ""  # in place of a question's name

@@ -24,6 +24,8 @@ from amlcourse.grading.marks.people import Roster
 from amlcourse.grading.marks.totals import totals_of
 from amlcourse.grading.sheet import Sheet
 
+DAY = 86_400  # seconds
+
 
 def report(
     folder: MarksFolder,
@@ -44,7 +46,7 @@ def report(
 
     if choosing.add_rows(table, uploads):
         folder.write(UPLOADS, table.content())
-    if marking.has_added or not (folder.path / MARKS).exists():
+    if marking.has_added or len(marks.rows) == 1:
         folder.write(MARKS, marks.content())
     run.shown = shown_ids(everyone, sheet, run.shown)
     folder.save_run(run)
@@ -88,7 +90,15 @@ def _notes_on_uploads(grades: Sequence[Grade], choices: Mapping[str, choosing.Ch
             evidence = "Canvas's numbers" if by_number else "its date"
             lists[f"Counted the later upload, by {evidence} (see {UPLOADS})"].append(name)
         if grade.owners.doubt:
-            unmatched.append(f"  {upload.student} ({upload.key}): {grade.owners.doubt}")
+            keys = ", ".join(each.key for each in grade.uploads)
+            unmatched.append(f"  {upload.student} ({keys}): {grade.owners.doubt}")
+        if grade.person.has_submitted is False and upload.lms_id:
+            lists["The worksheet is older than their work, so give a new one for lateness"].append(
+                name
+            )
+        # A day, since the zip and the worksheet may be in different time zones.
+        if grade.in_lms and grade.person.submitted_on > grade.in_lms.last_date + DAY:
+            lists["The worksheet has a newer submission than any download"].append(name)
         if grade.late:
             lists["Late"].append(name)
     if unmatched:
@@ -104,6 +114,8 @@ def _notes_on_marking(grades: Sequence[Grade], sheet: Sheet) -> list[str]:
         notes.append(f"Written answers to mark: {waiting}. Read written.html, fill in marks.csv.")
     if any(grade.total is None and grade.unmarked for grade in grades):
         notes.append("To mark work that was not graded, fill in all its tasks' rows in marks.csv.")
+    if above := [g.student for g in grades if (g.total or 0) > sum(sheet.points.values())]:
+        notes.append(f"Above the sheet's maximum, by an adjustment: {'; '.join(above)}")
     if left_out := [name for name in sheet.points if name not in counted]:
         notes.append(f"Not in max_total until its first mark is entered: {', '.join(left_out)}.")
     return notes

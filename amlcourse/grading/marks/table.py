@@ -80,7 +80,7 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], expected: str
 
 def read_ours(path: Path, columns: list[str], needed: list[str]) -> Table:
     """A table that runs add rows to, and a person fills in."""
-    if not path.exists():
+    if not path.exists() or not path.stat().st_size:
         return Table([list(columns)])
     expected = f"{', '.join(needed[:-1])} and {needed[-1]}"
     table = read_table(path, set(map(plain, needed)).issubset, expected)

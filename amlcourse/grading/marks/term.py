@@ -21,6 +21,15 @@ Points = tuple[float, float]  # earned, and out of
 class Student:
     totals: dict[str, Total] = field(default_factory=dict)  # by column
     doubt: str = ""
+    may_be_group: bool = False
+
+    @property
+    def handed_in(self) -> set[str]:
+        return {column for column, total in self.totals.items() if total.status != NOTHING}
+
+    @property
+    def is_unclaimed(self) -> bool:
+        return any(total.status == UNCLAIMED for total in self.totals.values())
 
     @property
     def first(self) -> Total:
@@ -42,22 +51,27 @@ def write_term(
     unknown = {column: _unknown_owners(column, sheets, students) for column in sheets}
 
     rows = [
-        ["student", *map(as_text, sheets), "total", "max_total", "percent", "dropped", "status"]
+        [
+            "student",
+            *map(as_text, sheets),
+            "total",
+            "max_total",
+            "percent",
+            "dropped",
+            "status",
+            "name",
+            "id",
+        ]
     ]
     lists: dict[str, list[str]] = defaultdict(list)
     for student in students:
         name, cells = student.first.student, []
+        who = as_text(student.first.name), as_text(student.first.key)
         points: dict[str, Points] = {}
         reasons = [student.doubt] * bool(student.doubt)
         for (column, sheet), weight in zip(sheets.items(), weights, strict=True):
-            entry = student.totals.get(column)
-            status, total = (entry.status, entry.total) if entry else (NOTHING, None)
-            if status == NOTHING and any(e.status == UNCLAIMED for e in student.totals.values()):
-                status = ""
-            elif status == NOTHING and unknown[column]:
-                status = f"{' or '.join(unknown[column][:3])} may be their work; see uploads.csv"
-            elif status == NOTHING:
-                total = 0
+            status, total = _entry(student, column, sheet, unknown[column])
+            if status == NOTHING:
                 lists[f"Counted as 0, with nothing handed in for {column}"].append(name)
             if total is not None:
                 points[column] = weight * total, weight * sheet.most
@@ -67,16 +81,16 @@ def write_term(
         if reasons or not points:
             status = "; ".join(reasons) or EXCUSED
             lists[f"No total ({status})"].append(name)
-            rows.append([as_text(name), *cells, "", "", "", "", as_text(status)])
+            rows.append([as_text(name), *cells, "", "", "", "", as_text(status), *who])
             continue
         kept = _best(points, max(1, len(points) - drop))
         total, most = _sum([points[column] for column in kept])
         figures = map(figure, [total, most, round(100 * total / most, 2) if most else None])
         dropped = as_text(" ".join(column for column in points if column not in kept))
-        rows.append([as_text(name), *cells, *figures, dropped, "final"])
+        rows.append([as_text(name), *cells, *figures, dropped, "final", *who])
     OutFolder(out).write("totals.csv", new_table(rows).content())
 
-    notes = [f"{sum(row[-1] == 'final' for row in rows)} of {len(students)} students have a total."]
+    notes = [f"{sum(row[-3] == 'final' for row in rows)} of {len(students)} students have a total."]
     for column, sheet in sheets.items():
         if sheet.uncounted:
             notes.append(f"{column} counts without {', '.join(sheet.uncounted)}: it has no marks.")
@@ -141,21 +155,44 @@ def _join(sheets: dict[str, Totals]) -> list[Student]:
     return sorted(students, key=lambda student: student.first.student.casefold())
 
 
-def _unknown_owners(column: str, sheets: dict[str, Totals], students: list[Student]) -> list[str]:
-    """The sheet's work that could be that of a student who seems to have handed in nothing."""
+def _unknown_owners(
+    column: str, sheets: dict[str, Totals], students: list[Student]
+) -> list[Student]:
+    """Those whose work on the sheet could be that of a student who seems to have none."""
     unknown = []
     for student in students:
         if (total := student.totals.get(column)) is None:
             continue
-        listed = any(sheets[other].has_roster for other in student.totals)
-        any_roster = any(sheet.has_roster for sheet in sheets.values())
-        is_stranger = not listed if any_roster else len(student.totals) == 1
+        is_listed = any(sheets[other].has_roster for other in student.totals)
         # Canvas gives a group's work the id of one member.
         is_renamed = len({letters(each.name) for each in student.totals.values()}) > 1
-        may_be_group = total.key and is_renamed and not sheets[column].has_roster
-        if total.status == UNCLAIMED or may_be_group or (is_stranger and not total.is_certain):
-            unknown.append(total.student)
+        student.may_be_group |= bool(total.key) and is_renamed and not sheets[column].has_roster
+        if total.status == UNCLAIMED or student.may_be_group or not (is_listed or total.is_certain):
+            unknown.append(student)
     return unknown
+
+
+def _entry(
+    student: Student, column: str, sheet: Totals, unknown: list[Student]
+) -> tuple[str, float | None]:
+    """The status and the points of one student on one sheet."""
+    entry = student.totals.get(column)
+    if entry and entry.status != NOTHING:
+        return entry.status, entry.total
+    if student.is_unclaimed:
+        return "", None  # this is no student, but an upload
+    # Two who both have work on some sheet are two people.
+    others = [
+        o
+        for o in unknown
+        if o.may_be_group or not o.handed_in & student.handed_in or o.is_unclaimed
+    ]
+    if others:
+        names = " or ".join(other.totals[column].student for other in others[:3])
+        return f"{names} may be their work; see uploads.csv", None
+    if entry is None and sheet.has_roster:
+        return "not in its gradebook", None
+    return NOTHING, 0
 
 
 def _sum(points: Sequence[Points]) -> Points:

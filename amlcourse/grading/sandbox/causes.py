@@ -49,14 +49,27 @@ def with_cause(task: Task, attempt: Attempt | None, failures: Sequence[Failure])
         return replace(attempt.result, mistake=fault.name, diagnosis=fault.message)
     else:
         result, name = attempt.result, UNDEFINED.search(attempt.raised[1])
-        cause = _undefined_by(name[1], attempt.failures) if name else None
+        cause = _undefined_by(name[1], attempt.failures) if name else _cut_short(attempt)
     if cause is None:
         return result
     step = cause.step
     fault = _missing_file(cause.error, cause.detail) or _failed_statement(cause)
+    if ANY in step.defines:  # what it would have defined is not known
+        fault = replace(
+            fault, message=fault.message.replace("needs", "lacks a name, perhaps from", 1)
+        )
     where = f"Cause     code cell {step.cell}, line {step.line}:  {step.source}"
     example = f"{where}\n{result.example}".strip()
     return replace(result, mistake=fault.name, diagnosis=fault.message, example=example)
+
+
+def _cut_short(attempt: Attempt) -> Failure | None:
+    """The syntax error in a function of which only the part above could be run."""
+    if attempt.result.mistake != "returns_none":
+        return None
+    place = attempt.step
+    below = (f for f in attempt.failures if f.step.cell == place.cell and f.step.line > place.line)
+    return next((failure for failure in below if failure.error == "SyntaxError"), None)
 
 
 def _undefined_by(name: str, failures: Sequence[Failure]) -> Failure | None:
@@ -88,7 +101,7 @@ def _failed_statement(failure: Failure) -> Fault:
         return Fault("syntax_error", f"Your code has a syntax error: {failure.detail}.")
     error = f"{failure.error}: " * failure.error[:1].isupper()
     return Fault(
-        "earlier_error", f"A statement that your function needs failed. {error}{failure.detail}"
+        "earlier_error", f"Your function needs a statement that failed. {error}{failure.detail}"
     )
 
 

@@ -17,6 +17,7 @@ from pathlib import Path
 
 from amlcourse.grading.sandbox import child
 from amlcourse.grading.sandbox.job import take_standard_streams
+from amlcourse.grading.sandbox.launchers import SCRATCH, SEMAPHORES
 from amlcourse.grading.sandbox.shell import notebook_shell
 
 PR_SET_DUMPABLE = 4
@@ -52,12 +53,16 @@ def main(libraries: list[str]) -> None:
 def _empty_scratch() -> bool:
     """False if something is left. The parent then throws the sandbox away."""
     with contextlib.suppress(OSError, RecursionError):
-        for path in list(Path().iterdir()):
+        for path in _left_behind():
             if path.is_dir() and not path.is_symlink():
                 shutil.rmtree(path)
             else:
                 path.unlink()
-    return not any(Path().iterdir())
+    return not _left_behind()
+
+
+def _left_behind() -> list[Path]:
+    return [*Path(SCRATCH).iterdir(), *Path(SEMAPHORES).iterdir()]
 
 
 def _load(libraries: list[str]) -> None:

@@ -17,6 +17,7 @@ from amlcourse.grading.sandbox.limits import MB, SCRATCH_MB
 
 PACKAGE = Path(__file__).resolve().parents[2]
 SCRATCH = "/scratch"
+SEMAPHORES = "/dev/shm"  # a pool of threads needs them
 KILLED = -9  # the exit code after SIGKILL, which Windows has no name for
 
 CHOICES = """Your choices:
@@ -218,6 +219,7 @@ def _walls(secrets: Sequence[Path]) -> list[str]:
     options = ["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--as-pid-1"]
     options += ["--die-with-parent", "--new-session", "--proc", "/proc", "--dev", "/dev"]
     options += ["--size", str(SCRATCH_MB * MB), "--tmpfs", SCRATCH, "--chdir", SCRATCH]
+    options += ["--size", str(MB), "--tmpfs", SEMAPHORES]
     for path in visible:
         options += ["--ro-bind", str(path), str(path)]
         for secret in hidden:  # under each of its names: lib64 is often a link to lib

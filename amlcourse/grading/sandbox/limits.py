@@ -2,12 +2,14 @@
 
 import ctypes
 import errno
+import mmap
 import signal
 import sys
 from dataclasses import dataclass
 
 MB = 2**20
 SCRATCH_MB = 64
+RESERVE_MB = 256  # of memory, which no statement may take from the tasks
 MAX_REPLY_MB = 8
 MAX_THREADS = 64
 MAX_SOURCE = 4000  # characters shown of a function
@@ -48,6 +50,14 @@ class Limits:
         """Its signal ends the process, also inside a library's loop or a bare `except`."""
         if sys.platform != "win32":
             signal.setitimer(signal.ITIMER_PROF, self.seconds)
+
+    @staticmethod
+    def has_room() -> bool:
+        try:
+            mmap.mmap(-1, RESERVE_MB * MB).close()  # it reserves addresses, and touches no page
+        except (OSError, MemoryError):
+            return False
+        return True
 
     def apply(self) -> None:
         if sys.platform == "win32":

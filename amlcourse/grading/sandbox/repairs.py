@@ -61,6 +61,18 @@ def one_import_each(node: ast.stmt) -> list[ast.stmt]:
     return list(singles)
 
 
+def without_annotations(node: ast.stmt) -> ast.stmt | None:
+    """So that `def f(x: torch.Tensor)` still defines f. None for any other statement."""
+    if not isinstance(node, ast.FunctionDef):
+        return None
+    bare = copy.deepcopy(node)
+    bare.returns = None
+    for argument in ast.walk(bare.args):
+        if isinstance(argument, ast.arg):
+            argument.annotation = None
+    return bare
+
+
 def stub_name(node: ast.stmt) -> str:
     """Empty unless it is a function with only a docstring and `raise NotImplementedError()`."""
     if not isinstance(node, ast.FunctionDef):

@@ -1,7 +1,5 @@
 """Run a notebook's cells in order, and test each task where the notebook checks it."""
 
-import __future__
-
 import ast
 import contextlib
 import inspect
@@ -62,8 +60,6 @@ class Session:
         shell.on_statement, shell.on_error = self._run_statement, self._report
         for module in (amlcourse, student):
             vars(module).update(check=self._check, ready=self._ready, hint=lambda *_: None)
-        if self._job.forgiving:  # an annotation must not fail a definition
-            shell.compile.flags |= __future__.annotations.compiler_flag
 
         last_checks = {
             name: number
@@ -107,20 +103,27 @@ class Session:
     async def _run_statement(self, node: ast.stmt, run_node: Run) -> bool:
         """True if the rest of the cell is not to run."""
         namespace, forgiving = self._shell.user_ns, self._job.forgiving
-        if forgiving and callable(namespace.get(repairs.stub_name(node))):
+        replaced = namespace.get(repairs.stub_name(node))
+        if forgiving and getattr(replaced, "__globals__", None) is namespace:
             self._tell({"departed": True})
             return False
         cell, line = self._step.cell, node.lineno
         for part in repairs.one_import_each(node) if forgiving else [node]:
             key, defines = f"{cell}:{line}:{node.col_offset}", list(names.defined_by(part))
             step = Step(key, cell, line, self._text_at(line), defines)
+            had_room = self._limits.has_room()
             failed = not self._begin(step) or await run_node(part)
+            if had_room and not self._limits.has_room():
+                self._report(MemoryError("it leaves too little memory for the tasks"))
             namespace.update(self._given)
             self._note_versions()
             if failed and not forgiving:
                 return True
             if failed:
                 self._tell({"departed": True})
+            if failed and self._error and (bare := repairs.without_annotations(part)):
+                failed = await run_node(bare)
+                self._note_versions()
             if failed and defines and isinstance(self._error, NameError):
                 self._too_early.append((step, ast.unparse(part)))
         return False

@@ -1,6 +1,8 @@
 """Find a student's answer to a written question, wherever in the notebook they have put it."""
 
+import ast
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -15,9 +17,9 @@ LONGEST_CELL = 20  # in paragraphs, when an export has joined text cells
 
 # Lines that say who the student is, and so answer nothing.
 LABELLED = re.compile(
-    r"(?i)(?:(?:full|first|last|my|student|group|team) )?"
-    r"(?:names?|students?|authors?|members?|id|number|group|team|e-?mail|date|matri\w+)\b"
-    r"[^:]{0,20}:[^$=]{0,120}"
+    r"(?i)(?:(?:full|first|last|my|student|group|team|matriculation) )?"
+    r"(?:names?|students?|authors?|members?|id|number|group|team|e-?mail|date|matrikel\w*)"
+    r" ?:(?: *+[^\s$=]++){0,8}"
 )
 ANSWER_LABEL = re.compile(r"(?i)answer|question|solution")
 
@@ -60,7 +62,7 @@ def answers_in(cells: Sequence[Cell], sheet: Sheet) -> tuple[dict[str, Answer | 
             inside = ""
         elif inside:
             found[inside].append(cell)
-        elif not cell.is_code or _is_comment(cell.text):
+        elif not cell.is_code or _is_prose(cell.text):
             own = (line for line in cell.text.split("\n") if _bare(line) not in given_lines)
             lines = [line for line in own if not _says_who(line, is_top)]
             elsewhere.append(replace(cell, text="\n".join(lines)))
@@ -98,8 +100,15 @@ def _bare(line: str) -> str:
     return squeezed(line).lstrip("#")
 
 
-def _is_comment(code: str) -> bool:
-    return all(line.lstrip().startswith("#") for line in code.split("\n") if line.strip())
+def _is_prose(code: str) -> bool:
+    """Whether a cell of code has only comments, strings and prints of strings."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of TeX's backslashes
+            nodes = list(ast.walk(ast.parse(code)))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return re.match(r"""\s*(['"]|\w+ \w+ \w+ \w+)""", code) is not None  # a sentence
+    plain = ast.Module | ast.Expr | ast.Constant | ast.Call | ast.Load
+    return all(isinstance(node, plain) or getattr(node, "id", "") == "print" for node in nodes)
 
 
 def _says_who(line: str, is_top: bool) -> bool:

@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from html.parser import HTMLParser
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote
@@ -81,19 +82,39 @@ def text_of(file: File) -> str | None:
 
 
 def _page_text(page: str) -> str:
-    from bs4 import BeautifulSoup
+    reader = _PageReader()
+    try:
+        reader.feed(page)
+        reader.close()
+    except AssertionError:  # the parser's way to refuse some broken markup
+        return page
+    return re.sub(r"\n\s*\n", "\n\n", "".join(reader.parts))
 
-    soup = BeautifulSoup(page, "html.parser")
-    for tag in soup(["head", "script", "style"]):
-        tag.extract()
-    for tag in soup("img"):
-        formula = tag.get("data-equation-content")  # Canvas's equation editor
-        tag.replace_with(f"${formula}$" if formula else f"[picture: {tag.get('alt') or 'no name'}]")
-    for tag in soup("a", href=True):
-        tag.append(f" ({tag['href']})")
-    for tag in soup(["p", "div", "br", "li", "tr", "pre", "h1", "h2", "h3", "h4"]):
-        tag.append("\n\n")
-    return re.sub(r"\s*\n\s*\n\s*", "\n\n", soup.get_text())
+
+class _PageReader(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.parts: list[str] = []
+        self._is_hidden = False
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        attributes = dict(attrs)
+        self._is_hidden = tag in ("title", "script", "style")
+        if formula := attributes.get("data-equation-content"):  # Canvas's equation editor
+            self.parts.append(f"${formula}$")
+        elif tag == "img":
+            self.parts.append(f"[picture: {attributes.get('alt') or 'no name'}]")
+        elif tag == "a" and attributes.get("href"):
+            self.parts.append(f"({attributes['href']}) ")
+        elif tag in ("p", "div", "br", "li", "tr", "pre", "h1", "h2", "h3", "h4"):
+            self.parts.append("\n\n")
+
+    def handle_endtag(self, tag: str) -> None:
+        self._is_hidden = False
+
+    def handle_data(self, data: str) -> None:
+        if not self._is_hidden:
+            self.parts.append(data)
 
 
 def shortened(text: str) -> str:

@@ -3,13 +3,13 @@
 import contextlib
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from amlcourse.files import digest
 from amlcourse.grading.submissions import files as handed_in
-from amlcourse.grading.submissions.files import File
+from amlcourse.grading.submissions.files import CHECKPOINT, File
 
 CANVAS, ANONYMOUS, MOODLE, PLAIN = "Canvas", "anonymous Canvas", "Moodle", ""
 IN_A_ZIP = "zip"
@@ -84,7 +84,7 @@ def _by_student(files: list[File], groups: Sequence[str]) -> list[Submission]:
     names = _read_names({file.path.parts[0] for file in files}, groups)
     students: dict[str, Submission] = {}
     # A notebook first, since the first file's name is the one that takes the feedback.
-    for file in sorted(files, key=lambda file: (file.suffix != ".ipynb", file.suffix != ".zip")):
+    for file in sorted(files, key=_by_importance):
         top, *below = file.path.parts
         if top in names:
             system, fields = names[top]
@@ -92,7 +92,7 @@ def _by_student(files: list[File], groups: Sequence[str]) -> list[Submission]:
             new = Submission(label, system, fields["id"], lms_file=top)
             # As the student named it, which their code may rely on.
             parts = below or [fields["file"] or fields.get("typed") or top]
-        elif not below and file.suffix in CLASS_LISTS:
+        elif not below and _is_no_work(file, students.keys()):
             continue
         else:
             new = Submission(top if below else file.path.stem.removesuffix(".ipynb"))
@@ -102,6 +102,18 @@ def _by_student(files: list[File], groups: Sequence[str]) -> list[Submission]:
         submission.number = max(submission.number, int(fields.get("number") or 0))
         submission.late |= bool(fields.get("late"))
     return sorted(students.values(), key=lambda submission: submission.student.casefold())
+
+
+def _by_importance(file: File) -> tuple[bool, ...]:
+    is_extra = file.path.stem.endswith(CHECKPOINT) or file.suffix in CLASS_LISTS
+    return is_extra, file.suffix != ".ipynb", file.suffix != ".zip"
+
+
+def _is_no_work(file: File, students: Container[str]) -> bool:
+    """Of a file that lies loose among those of `students`."""
+    stem = file.path.stem
+    is_checkpoint = stem.endswith(CHECKPOINT) and stem.removesuffix(CHECKPOINT) in students
+    return is_checkpoint or (file.suffix in CLASS_LISTS and stem not in students)
 
 
 def _read_names(tops: set[str], groups: Sequence[str]) -> dict[str, tuple[str, dict[str, str]]]:

@@ -17,7 +17,8 @@ from amlcourse.files import digest
 MB = 2**20
 MAX_CLASS_MB, MAX_STUDENT_MB, MAX_FILES = 8192, 256, 50_000
 
-STRAY = re.compile(r"\..*|__MACOSX|__pycache__|venv|Thumbs\.db|desktop\.ini|.*-checkpoint\.\w+")
+STRAY = re.compile(r"\..*|__MACOSX|__pycache__|venv|Thumbs\.db|desktop\.ini")
+CHECKPOINT = "-checkpoint"  # ends the name of the copy that Jupyter keeps
 READ_ERRORS = (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 

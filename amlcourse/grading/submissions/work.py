@@ -1,27 +1,24 @@
-"""Find, among a student's files, the one that answers the sheet, and read it."""
+"""A student's work: its code, the files that the code needs, and all that a marker has to read."""
 
 import contextlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from amlcourse.grading.notebook import Cell, cells_in, checked_names, defined_names
 from amlcourse.grading.sheet import Sheet
-from amlcourse.grading.submissions.answers import NO_CODE, PLACEHOLDER, Answer, answers_in
+from amlcourse.grading.submissions.answers import Answer, answers_in
+from amlcourse.grading.submissions.candidates import answering
 from amlcourse.grading.submissions.documents import PICTURES, text_of
 from amlcourse.grading.submissions.files import MB, File, Ungradable, unpacked
 from amlcourse.tasks import sheet_names
 from amlcourse.tasks.catalogue import SAMPLES
 
 MAX_CODE_MB, MAX_BESIDE_MB = 2, 32
-WRONG_SHEET = "wrong sheet"
-STUB = re.compile(rf'(?m)^def .*\n\s+(?:"""[^"]*"""\n\s+)?{NO_CODE}\s*\Z')
 # As Canvas renames a file that is uploaded again, and a browser one that is downloaded again.
 RENAMED = re.compile(r"(?P<stem>.+?)(?:-| \()(?P<copy>\d{1,3})\)?")
+DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".md", ".tex", ".heic")
 DATA = (".npy", ".npz", ".pkl", ".pickle", ".joblib", ".mat", ".pyc")
-
-Candidate = tuple[File, list[Cell]]
 
 
 @dataclass(frozen=True)
@@ -40,83 +37,18 @@ class Work:
 
 
 def read_work(files: list[File], sheet: Sheet, helpers: Sequence[File] = ()) -> Work:
-    """A notebook is preferred to a script. Raises Ungradable rather than guess between two.
-
-    The work may use its other `files`, and the `helpers`.
-    """
+    """The work may use its other `files`, and the `helpers`."""
     files = unpacked(files)
-    (file, cells), copies = _answering(files, sheet)
+    chosen, copies = answering(files, sheet)
+    file, cells = chosen.file, chosen.cells
     code = [cell.text for cell in cells if cell.is_code]
     others = [other for other in [*files, *helpers] if other is not file]
     beside = _beside(others, code)
     named, text = _named_scripts(beside, code)
     if len(text) > MAX_CODE_MB * MB:
         raise Ungradable(f"{file.path.name} has more than {MAX_CODE_MB} MB of code")
-    documents = [f for f in files if f not in copies and _may_hold_an_answer(f, text)]
+    documents = [f for f in files if f not in copies and _may_hold_an_answer(f, text, sheet)]
     return Work(file, code, beside, named, *answers_in(cells, sheet), documents)
-
-
-def _answering(files: list[File], sheet: Sheet) -> tuple[Candidate, list[File]]:
-    """The file to grade, and all that add nothing to it: itself, its copies and blank sheets."""
-    scripts = [file for file in files if file.suffix == ".py"]
-    notebooks = [file for file in files if _is_notebook(file)]
-    if not notebooks and not scripts:
-        for file in files:
-            file.read(1)  # a file that cannot be read is the better reason
-        raise Ungradable("no notebook or .py file was handed in")
-    # A blank sheet often lies beside the work: `start` itself puts a newer one there.
-    seen: list[Candidate] = []
-    for kind in (notebooks, scripts):
-        seen += (candidates := _candidates(kind, sheet))
-        distinct: dict[tuple[str, ...], Candidate] = {}
-        for file, cells in candidates:
-            if _is_begun(cells, sheet):
-                distinct.setdefault(tuple(cell.text for cell in cells), (file, cells))
-        if found := list(distinct.values()):
-            break
-    if not seen:
-        names = _names(notebooks or scripts)
-        raise Ungradable(f"{WRONG_SHEET}: {names} has none of the tasks of {sheet.name}")
-    if len(found) > 1:
-        raise Ungradable(f"more than one candidate notebook: {_names([f for f, _ in found])}")
-    return (found or seen)[0], [file for file, _ in seen]
-
-
-def _is_notebook(file: File) -> bool:
-    if file.suffix in ("", ".json", ".txt"):  # as browsers rename a download
-        return re.search(rb'"(cells|nbformat)"\s*:', file.read(2000)) is not None
-    return file.suffix == ".ipynb"
-
-
-def _candidates(files: list[File], sheet: Sheet) -> list[Candidate]:
-    """Those that answer the sheet."""
-    candidates = []
-    for file in files:
-        try:
-            cells = cells_in(file.read(), file.path)
-        except ValueError as error:
-            raise Ungradable(str(error)) from None
-        if _answers_sheet(cells, sheet):
-            candidates.append((file, cells))
-    return candidates
-
-
-def _is_begun(cells: list[Cell], sheet: Sheet) -> bool:
-    """Whether a task is more than its stub, or a question's own cell holds an answer."""
-    written = defined_names([replace(cell, text=STUB.sub("", cell.text)) for cell in cells])
-    questions = {question.name for question in sheet.questions}
-    answers = [PLACEHOLDER.sub("", cell.text).strip() for cell in cells if cell.id in questions]
-    return not sheet.tasks or any(task.name in written for task in sheet.tasks) or any(answers)
-
-
-def _answers_sheet(cells: list[Cell], sheet: Sheet) -> bool:
-    tasks = {task.name for task in sheet.tasks}
-    if not tasks:
-        return any(answer is not None for answer in answers_in(cells, sheet)[0].values())
-    checked, defined = set(checked_names(cells)), tasks.intersection(defined_names(cells))
-    if checked and not checked & tasks:  # another sheet, whose helper may share a task's name
-        return 2 * len(defined) > len(tasks)
-    return bool(defined or checked)
 
 
 def _beside(files: list[File], code: list[str]) -> dict[str, bytes]:
@@ -153,17 +85,15 @@ def _named_scripts(beside: dict[str, bytes], code: list[str]) -> tuple[dict[str,
     return named, "\n".join([*code, *named.values()])
 
 
-def _may_hold_an_answer(file: File, code: str) -> bool:
+def _may_hold_an_answer(file: File, code: str, sheet: Sheet) -> bool:
     """All but data, helpers and the course's own material."""
-    if file.suffix in (".pdf", *PICTURES):
+    if file.suffix in (*DOCUMENTS, *PICTURES):
         return file.size > 0
+    code = re.sub(r"(?m)#.*", "", code)  # a comment may well point to the answer
+    other_sheets = {*sheet_names()} - {sheet.name}
     name, stem = file.path.name, re.escape(_stem(file))
-    is_ours = name.endswith(SAMPLES) or (file.suffix == ".ipynb" and _stem(file) in sheet_names())
+    is_ours = name.endswith(SAMPLES) or (file.suffix == ".ipynb" and _stem(file) in other_sheets)
     used = rf"(?m){stem}{re.escape(file.path.suffix)}|^\s*(?:import|from|%run) .*\b{stem}\b"
     if is_ours or file.suffix in DATA or re.search(used, code):
         return False
     return file.size > 0 and text_of(file) != ""
-
-
-def _names(files: list[File]) -> str:
-    return ", ".join(str(file.path) for file in files[:3]) + ", ..." * (len(files) > 3)
