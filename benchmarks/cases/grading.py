@@ -113,6 +113,7 @@ def case(sheet, count, long=False):
 
 
 CASES = [
+    case("01_maximum_margin", 30),
     case("02_soft_margin", 30),
     case("04_kernel_trick", 30),
     case("02_soft_margin", 300, long=True),

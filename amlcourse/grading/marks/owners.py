@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from amlcourse.grading.marks.choices import Choice
 from amlcourse.grading.marks.people import Person, Roster, agree, letters
 from amlcourse.grading.marks.records import Upload
+from amlcourse.grading.marks.table import plain
 from amlcourse.grading.submissions.download import ANONYMOUS, CANVAS, MOODLE, PLAIN
 
 NOT_LISTED = "its id is not in the gradebook"
@@ -78,13 +79,15 @@ def _in_roster(upload: Upload, roster: Roster, ids_by_name: Mapping[str, set[str
     person, members = roster.with_id(upload.system, upload.lms_id), roster.members(upload.name)
     if members and upload.system == CANVAS:  # which names the group, and gives one member's id
         if person in members:
-            return Owners([each for each in members if each.group == person.group], True)
+            return Owners(
+                [each for each in members if plain(each.group) == plain(person.group)], True
+            )
         return f"{upload.lms_id} is not in the group {members[0].group}"
     if members:  # Moodle gives the group's id, which is no participant's
         alike = ids_by_name[letters(upload.name)]
         if not upload.lms_id:
             return "it is the one submission of all who are in no group"
-        if len(alike) > 1 or len({member.group for member in members}) > 1:
+        if len(alike) > 1 or len({plain(member.group) for member in members}) > 1:
             return "several groups have this name"
         return Owners(members, True)
     if person is None:
@@ -100,7 +103,7 @@ def _by_name(upload: Upload, everyone: Roster) -> Owners:
     people, members = everyone.named(upload.student), everyone.members(upload.student)
     if len(people) == 1 and not members:
         return Owners(people)
-    if not people and len({member.group for member in members}) == 1:
+    if not people and len({plain(member.group) for member in members}) == 1:
         return Owners(members, True)
     if people or members:
         return _nobody(upload, f"it could be {' or '.join(p.label for p in people + members)}")
