@@ -10,8 +10,9 @@ import sys
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from multiprocessing import get_context
 from typing import Any
@@ -31,14 +32,27 @@ class Measurement:
     answer: Any
 
 
+@contextmanager
+def compilations() -> Iterator[list[Any]]:
+    """What numba compiles meanwhile. A peer that does not use it must not pay for its memory."""
+    if "numba" not in sys.modules:
+        yield []
+        return
+    from numba.core.event import install_recorder
+
+    with install_recorder("numba:compile") as recorder:
+        yield recorder.buffer
+
+
 def time_step(step: Callable[[], Any]) -> tuple[float, Any]:
-    """The median time after a warm-up call, or the time of that call if it was long."""
+    """The median time after a warm-up call, or that call's if it was long and compiled nothing."""
     times: list[float] = []
     while len(times) < 4 or sum(times[1:]) < REPEAT_FOR_SECONDS:
-        start = time.perf_counter()
-        answer = step()
-        times.append(time.perf_counter() - start)
-        if times[-1] > ONCE_FROM_SECONDS:
+        with compilations() as compiled:
+            start = time.perf_counter()
+            answer = step()
+            times.append(time.perf_counter() - start)
+        if times[-1] > ONCE_FROM_SECONDS and not compiled:
             return times[-1], answer
     return statistics.median(times[1:]), answer
 
