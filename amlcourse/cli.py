@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from amlcourse import workfolder
+from amlcourse.course import workfolder
 from amlcourse.grading import commands as grading
 from amlcourse.publish import commands as publishing
 
@@ -60,7 +60,7 @@ def start(
         typer.echo(f"  {line}")
 
     typer.echo("Starting JupyterLab.")
-    from amlcourse import server
+    from amlcourse.course import server
 
     server.use_course_environment(folder / workfolder.JUPYTER_SETTINGS)
     lab = server.prepare_lab(folder, workfolder.FIRST_NOTEBOOK, port, browser)

@@ -20,8 +20,8 @@ from urllib.parse import quote, urlsplit
 
 import nbformat
 
+from amlcourse.course.workfolder import JUPYTER_SETTINGS
 from amlcourse.publish.browser import chromium as chromium
-from amlcourse.workfolder import JUPYTER_SETTINGS
 
 NOTEBOOK = "window.jupyterapp.shell.currentWidget"
 

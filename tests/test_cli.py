@@ -2,7 +2,7 @@ import pytest
 from typer.testing import CliRunner
 
 from amlcourse.cli import app
-from amlcourse.workfolder import material_root
+from amlcourse.course.workfolder import material_root
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from amlcourse._engine.limits import require_whole
 from amlcourse.datasets.real import FOLDER
 from amlcourse.datasets.toy import Labelled, Seed
-from amlcourse.limits import require_whole
 
 
 @dataclass(frozen=True)

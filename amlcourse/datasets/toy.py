@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from amlcourse.limits import require_whole
+from amlcourse._engine.limits import require_whole
 
 Seed: TypeAlias = int | np.random.Generator | None
 Labelled: TypeAlias = tuple[np.ndarray, np.ndarray]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any
 
-from amlcourse.files import digest
+from amlcourse.course.files import digest
 from amlcourse.grading.scripts import script_cells
 
 

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import nbformat
 from nbformat import NotebookNode
 
-from amlcourse.files import digest, read_notebook, write_whole
+from amlcourse.course.files import digest, read_notebook, write_whole
 from amlcourse.grading.notebook import checked_names, read_cells, text_key
 from amlcourse.grading.private import task_files_of, tasks_for
 from amlcourse.grading.regions import CODE_STUB, TEXT_STUB, without_regions

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from amlcourse.course.workfolder import find_original
 from amlcourse.grading.notebook import Cell, checked_names, defined_names, read_cells, release_notes
 from amlcourse.grading.private import task_files_of, tasks_for
 from amlcourse.grading.regions import CODE_STUB, TEXT_STUB, hidden_lines, without_regions
 from amlcourse.tasks import Task, sheet_names, sheet_tasks
 from amlcourse.tasks.catalogue import SAMPLES, TASKS, course_tasks, private_tasks
-from amlcourse.workfolder import find_original
 
 
 @dataclass(frozen=True)

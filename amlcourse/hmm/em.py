@@ -7,6 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import NotFittedError
 
+from amlcourse._engine.limits import require_positive, require_whole
+from amlcourse._engine.parallel import own_cores
+from amlcourse._engine.progress import Progress
 from amlcourse.hmm import messages
 from amlcourse.hmm.emissions import Emissions
 from amlcourse.hmm.frames import Frames, Units, as_sequences
@@ -14,9 +17,6 @@ from amlcourse.hmm.model import SequenceModel, Step, compact, trace_stride
 from amlcourse.hmm.prior import Prior, prepare
 from amlcourse.hmm.processes import Seed
 from amlcourse.hmm.starts import first_statistics, plan_starts
-from amlcourse.limits import require_positive, require_whole
-from amlcourse.parallel import own_cores
-from amlcourse.progress import Progress
 
 # The prior counts as this many frames: nothing beside real data, but all that an unused state has.
 PRIOR_WEIGHT = 1e-6

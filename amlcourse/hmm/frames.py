@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from amlcourse._engine.limits import require_room
 from amlcourse.hmm.messages import first_frames
 from amlcourse.hmm.recursions import compiled
-from amlcourse.limits import require_room
 
 MAX_CHANNELS = 100
 

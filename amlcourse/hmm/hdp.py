@@ -8,12 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from amlcourse._engine.limits import require_whole
 from amlcourse.hmm.frames import Frames
 from amlcourse.hmm.hdp_sampler import HYPERPRIORS, MERGE_EVERY, HDPSampler
 from amlcourse.hmm.model import Draw, Sampled, compact, most_probable
 from amlcourse.hmm.prior import Prior
 from amlcourse.hmm.processes import Seed
-from amlcourse.limits import require_whole
 
 TRUNCATIONS = (20, 40, 80, 160)
 CROWDED = 0.8  # With more than this share of the states in use, the truncation may be a cap.

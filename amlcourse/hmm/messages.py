@@ -17,8 +17,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from amlcourse._engine.limits import require_whole
 from amlcourse.hmm import recursions
-from amlcourse.limits import require_whole
 
 RARE = 1e-50
 FAR_BEHIND = -300.0  # exp(-300) / RARE^2 is 1e-30: raising a likelihood to this changes no digit

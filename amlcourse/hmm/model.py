@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from amlcourse._engine.limits import require_positive, require_whole
+from amlcourse._engine.parallel import own_cores
+from amlcourse._engine.progress import Progress
 from amlcourse.hmm.emissions import Emissions
 from amlcourse.hmm.frames import Frames
 from amlcourse.hmm.labels import in_order_of_appearance
 from amlcourse.hmm.prior import Prior, prepare
 from amlcourse.hmm.starts import plan_starts
-from amlcourse.limits import require_positive, require_whole
-from amlcourse.parallel import own_cores
-from amlcourse.progress import Progress
 
 MOST_TRACED_STATES = 50_000_000
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import gammaln
 
+from amlcourse._engine.limits import require_positive, require_whole
 from amlcourse.hmm.messages import RARE
-from amlcourse.limits import require_positive, require_whole
 
 Seed: TypeAlias = int | np.random.Generator | None
 

@@ -8,13 +8,13 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from amlcourse._engine.limits import require_whole
+from amlcourse._engine.parallel import slices
 from amlcourse.kernelized.mds import classical_scaling, place
 from amlcourse.kernelized.memory import require_memory
 from amlcourse.kernelized.paths import shortest_paths
 from amlcourse.kernelized.pca import Spectral
 from amlcourse.kernels.estimator import KernelLike
-from amlcourse.limits import require_whole
-from amlcourse.parallel import slices
 
 
 class Isomap(Spectral):

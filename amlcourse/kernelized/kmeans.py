@@ -9,6 +9,9 @@ import numpy as np
 from sklearn.base import ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 
+from amlcourse._engine.limits import require_whole
+from amlcourse._engine.parallel import map_pieces
+from amlcourse._engine.progress import Progress
 from amlcourse.kernelized.base import GramEstimator
 from amlcourse.kernelized.partition import (
     Partition,
@@ -20,9 +23,6 @@ from amlcourse.kernelized.partition import (
 )
 from amlcourse.kernelized.spectrum import THREADS_FROM
 from amlcourse.kernels.estimator import KernelLike
-from amlcourse.limits import require_whole
-from amlcourse.parallel import map_pieces
-from amlcourse.progress import Progress
 
 JUMPS_PER_START = 4
 Run = tuple[Partition, int]  # with the number of steps that it took

@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from amlcourse.limits import MAX_BYTES, require_room
+from amlcourse._engine.limits import MAX_BYTES, require_room
 
 DENSE_MATRICES = 3  # a centred copy of K, and LAPACK's workspace
 LANCZOS_VECTORS = 6  # for each component: ARPACK's basis, its Ritz vectors, and the answer

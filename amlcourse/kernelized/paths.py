@@ -10,7 +10,7 @@ from numba import njit
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from amlcourse.parallel import map_pieces
+from amlcourse._engine.parallel import map_pieces
 
 BATCH = 64
 

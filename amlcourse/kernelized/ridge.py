@@ -7,9 +7,9 @@ from scipy.linalg import LinAlgError, cho_factor, cho_solve
 from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils import check_array, check_consistent_length
 
+from amlcourse._engine.limits import require_positive
 from amlcourse.kernelized.base import GramEstimator
 from amlcourse.kernels.estimator import KernelLike
-from amlcourse.limits import require_positive
 
 
 class KernelRidge(MultiOutputMixin, RegressorMixin, GramEstimator):

@@ -9,8 +9,8 @@ from scipy.linalg.blas import dsymv
 from scipy.linalg.lapack import dpstrf
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
+from amlcourse._engine.parallel import own_cores
 from amlcourse.kernelized.memory import require_memory, suits_lanczos
-from amlcourse.parallel import own_cores
 
 TOLERANCE = 1e-13  # of ARPACK, relative to each eigenvalue
 THREADS_FROM = 1000  # points

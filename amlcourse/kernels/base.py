@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from amlcourse._engine.limits import require_room
+from amlcourse._engine.parallel import map_pieces, slices
 from amlcourse.kernels.data import Data, as_items, as_vectors
-from amlcourse.limits import require_room
-from amlcourse.parallel import map_pieces, slices
 
 # Writes k(X, Z), for a Z fixed beforehand, into its second argument.
 Filler: TypeAlias = Callable[[Data, np.ndarray], None]

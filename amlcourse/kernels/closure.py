@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from amlcourse._engine.limits import require_positive
 from amlcourse.kernels.base import Filler, Kernel
 from amlcourse.kernels.data import Data, holds_numbers
-from amlcourse.limits import require_positive
 
 
 class _Rule(Kernel):

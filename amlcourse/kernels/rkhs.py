@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from amlcourse._engine.limits import require_positive
 from amlcourse.kernels.base import Kernel
-from amlcourse.limits import require_positive
 
 
 @dataclass(frozen=True, eq=False)

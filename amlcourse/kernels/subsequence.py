@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from amlcourse._engine.limits import require_positive
+from amlcourse._engine.parallel import map_pieces, slices
+from amlcourse._engine.progress import Progress
 from amlcourse.kernels.data import Data
 from amlcourse.kernels.strings import Occurrence, StringKernel
-from amlcourse.limits import require_positive
-from amlcourse.parallel import map_pieces, slices
-from amlcourse.progress import Progress
 
 SIDE_BY_SIDE = 64  # strings compared with one x at once, which lets the processor vectorise
 MAX_LETTERS = 50_000

@@ -28,7 +28,7 @@ def present(
     port: Port = None,
 ) -> None:
     """Run a lecture and show it as slides with live widgets. The notebook is not changed."""
-    from amlcourse import server
+    from amlcourse.course import server
     from amlcourse.publish import lectures
     from amlcourse.publish.present import present as serve
 

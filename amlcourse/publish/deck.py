@@ -20,7 +20,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from amlcourse import assets
+from amlcourse.course import assets
 from amlcourse.publish.lectures import Lecture
 from amlcourse.publish.refresh import HIDDEN
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from amlcourse.files import OutFolder, digest, read_digests, write_digests
+from amlcourse.course.files import OutFolder, digest, read_digests, write_digests
 from amlcourse.publish import deck, site
 from amlcourse.publish.browser import chromium, open_deck, slide_page
 from amlcourse.publish.lectures import run_all

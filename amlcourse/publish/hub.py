@@ -3,7 +3,7 @@
 import os
 import sys
 
-from amlcourse import server, workfolder
+from amlcourse.course import server, workfolder
 
 
 def main() -> None:

@@ -13,9 +13,9 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
-from amlcourse import workfolder
-from amlcourse.files import read_notebook
-from amlcourse.server import ENCRYPTION, ThisPythonOnly
+from amlcourse.course import workfolder
+from amlcourse.course.files import read_notebook
+from amlcourse.course.server import ENCRYPTION, ThisPythonOnly
 
 CELL_SECONDS = 600
 MAX_KERNELS = 4

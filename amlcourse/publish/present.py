@@ -20,7 +20,7 @@ from voila.configuration import VoilaConfiguration
 from voila.paths import collect_static_paths
 from voila.utils import get_page_config, get_voila_labextensions_path
 
-from amlcourse import server
+from amlcourse.course import server
 from amlcourse.publish import deck
 from amlcourse.publish.lectures import Lecture, execute, kernel_environment, read
 

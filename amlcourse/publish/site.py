@@ -14,12 +14,12 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.validator import normalize
 
-from amlcourse import assets
+from amlcourse.course import assets
+from amlcourse.course.workfolder import originals
 from amlcourse.publish import deck, reference
 from amlcourse.publish.lectures import Lecture, read, run_all
 from amlcourse.publish.optional import require
 from amlcourse.publish.refresh import METADATA
-from amlcourse.workfolder import originals
 
 DATA_CREDITS = Path(__file__).parents[1] / "datasets/data/CREDITS.md"
 NOTEBOOK_LINK = re.compile(r"\[([^\[\]]*)\]\(([^):]+)\.ipynb[^)]*\)")

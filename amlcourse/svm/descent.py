@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from amlcourse.limits import require_positive, require_whole
+from amlcourse._engine.limits import require_positive, require_whole
 from amlcourse.svm.linear import LinearFit, as_training_set
 from amlcourse.svm.losses import hinge_loss
 

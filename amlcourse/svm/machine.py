@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from amlcourse._engine.parallel import map_pieces, n_workers
+from amlcourse._engine.progress import Progress
 from amlcourse.kernels import Kernel, Linear
 from amlcourse.kernels.base import TABULATE_UP_TO
 from amlcourse.kernels.data import Data
 from amlcourse.kernels.estimator import KernelEstimator
 from amlcourse.kernels.precomputed import Precomputed
-from amlcourse.parallel import map_pieces, n_workers
-from amlcourse.progress import Progress
 from amlcourse.svm.dual import solve
 from amlcourse.svm.problem import DualProblem, DualSolution
 from amlcourse.svm.working_set import CACHE_BYTES, WHOLE_UP_TO

@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 
+from amlcourse._engine.limits import require_positive
+from amlcourse._engine.parallel import own_cores
+from amlcourse._engine.progress import Progress
 from amlcourse.kernels.precomputed import Precomputed
-from amlcourse.limits import require_positive
-from amlcourse.parallel import own_cores
-from amlcourse.progress import Progress
 from amlcourse.svm.dual import solve
 from amlcourse.svm.errors import NotConvergedError
 from amlcourse.svm.problem import DualProblem

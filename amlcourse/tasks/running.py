@@ -147,9 +147,12 @@ def _solver_unwatched() -> Iterator[None]:
 
 
 def _covers(entry: str, module: str, name: str) -> bool:
-    """An entry is a whole package, or a function or class anywhere inside a package."""
+    """An entry is a whole package, or a function or class anywhere inside a package.
+
+    A package of the course includes its machinery, which has the same name under `_engine`.
+    """
     package, _, last = entry.rpartition(".")
-    inside = f"{module}.".startswith
+    inside = f"{module}.".replace("amlcourse._engine.", "amlcourse.").startswith
     return inside(f"{entry}.") or (name == last and inside(f"{package}."))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 from sklearn.preprocessing import normalize
 
-from amlcourse.parallel import map_pieces, slices
+from amlcourse._engine.parallel import map_pieces, slices
 from amlcourse.vision.images import SIDE, as_digits
 
 CENTRE = (SIDE - 1) / 2

@@ -11,10 +11,10 @@ from PIL import Image
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from amlcourse._engine.parallel import map_pieces
 from amlcourse.kernelized import KernelPCA, KernelRidge
 from amlcourse.kernels import RBF
 from amlcourse.kernels.estimator import KernelLike
-from amlcourse.parallel import map_pieces
 from amlcourse.vision.images import as_images
 
 FACTOR = 4

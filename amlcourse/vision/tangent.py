@@ -7,8 +7,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.validation import check_is_fitted, check_X_y
 
-from amlcourse.limits import require_positive, require_whole
-from amlcourse.parallel import map_pieces, slices
+from amlcourse._engine.limits import require_positive, require_whole
+from amlcourse._engine.parallel import map_pieces, slices
 from amlcourse.vision.digits import CENTRE, gradients
 from amlcourse.vision.images import SIDE, as_digits, as_rows
 

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
-from amlcourse.limits import require_positive
+from amlcourse._engine.limits import require_positive
 from amlcourse.svm import SVC
 from amlcourse.vision.digits import shifted
 from amlcourse.vision.images import as_rows

@@ -9,8 +9,8 @@ from sklearn.cluster import KMeans
 from sklearn.metrics.cluster import contingency_matrix
 from sklearn.utils.validation import check_is_fitted
 
-from amlcourse.limits import require_whole
-from amlcourse.parallel import map_pieces, slices
+from amlcourse._engine.limits import require_whole
+from amlcourse._engine.parallel import map_pieces, slices
 from amlcourse.vision.images import as_images
 
 PATCHES_PER_WORD = 50  # sampled to learn the vocabulary

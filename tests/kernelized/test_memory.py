@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
-from amlcourse import limits
+from amlcourse._engine import limits
 from amlcourse.kernelized import MDS, Isomap, KernelPCA, memory
 from amlcourse.kernels import RBF
 

@@ -4,9 +4,9 @@ import socket
 
 import pytest
 
+from amlcourse.course.workfolder import originals
 from amlcourse.publish.browser import slide_page
 from amlcourse.publish.proof import presenting, walk
-from amlcourse.workfolder import originals
 from tests.publish.notebooks import code, save, text
 
 

@@ -17,8 +17,8 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 from typer.testing import CliRunner
 
-from amlcourse import workfolder
 from amlcourse.cli import app
+from amlcourse.course import workfolder
 from amlcourse.publish import optional
 from amlcourse.publish.browser import slide_page
 from amlcourse.publish.proof import walk

@@ -3,7 +3,7 @@
 import pytest
 from nbformat.v4 import new_notebook
 
-from amlcourse import workfolder
+from amlcourse.course import workfolder
 from amlcourse.publish.deck import split
 from amlcourse.publish.lectures import find, find_all, read
 from tests.publish.notebooks import code, save, text

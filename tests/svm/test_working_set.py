@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from amlcourse import datasets, progress
+from amlcourse import datasets
+from amlcourse._engine import progress
 from amlcourse.kernels import RBF, Linear, Polynomial
 from amlcourse.svm import SVC, kkt_residuals
 from amlcourse.svm.cache import RowCache

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from amlcourse.files import OutFolder, digest, digest_on_disk, write_whole
+from amlcourse.course.files import OutFolder, digest, digest_on_disk, write_whole
 from amlcourse.grading.marks.records import Upload
 from amlcourse.grading.submissions.documents import PICTURES
 from amlcourse.grading.submissions.files import File

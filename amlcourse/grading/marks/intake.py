@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from amlcourse.files import digest
+from amlcourse.course.files import digest
 from amlcourse.grading.marks.folder import FORMAT, MarksFolder
 from amlcourse.grading.marks.migration import recognise
 from amlcourse.grading.marks.records import ELSEWHERE, GRADED, Upload

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from amlcourse.files import digest
+from amlcourse.course.files import digest
 from amlcourse.grading.marks.by_hand import read_marks
 from amlcourse.grading.marks.folder import FORMAT, MARKS, UPLOADS, MarksFolder, Run
 from amlcourse.grading.marks.owners import person_of

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from amlcourse.files import digest
+from amlcourse.course.files import digest
 from amlcourse.grading.submissions.candidates import WRONG_SHEET
 from amlcourse.grading.submissions.download import Submission
 

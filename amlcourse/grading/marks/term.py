@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from amlcourse.files import OutFolder
+from amlcourse.course.files import OutFolder
 from amlcourse.grading.marks.folder import FORMAT, MarksFolder
 from amlcourse.grading.marks.grades import EXCUSED, NOTHING
 from amlcourse.grading.marks.migration import old_totals

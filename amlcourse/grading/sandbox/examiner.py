@@ -12,7 +12,7 @@ from functools import cached_property, wraps
 from pathlib import Path
 from typing import Any
 
-from amlcourse.files import digest
+from amlcourse.course.files import digest
 from amlcourse.grading.sandbox.causes import deciding, which_version, with_cause
 from amlcourse.grading.sandbox.conversation import Attempt, Transcript, converse
 from amlcourse.grading.sandbox.job import Job

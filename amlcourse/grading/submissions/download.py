@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
-from amlcourse.files import digest
+from amlcourse.course.files import digest
 from amlcourse.grading.submissions import files as handed_in
 from amlcourse.grading.submissions.files import CHECKPOINT, File
 

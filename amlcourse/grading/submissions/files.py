@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from amlcourse.files import digest
+from amlcourse.course.files import digest
 
 MB = 2**20
 MAX_CLASS_MB, MAX_STUDENT_MB, MAX_FILES = 8192, 256, 50_000

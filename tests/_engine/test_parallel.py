@@ -1,7 +1,7 @@
 import pytest
 from threadpoolctl import threadpool_limits
 
-from amlcourse.parallel import map_pieces, n_workers, slices
+from amlcourse._engine.parallel import map_pieces, n_workers, slices
 
 
 def test_nested_pieces_keep_their_order_and_blas_gets_its_threads_back():

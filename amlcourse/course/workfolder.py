@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from amlcourse.files import digest, digest_on_disk, read_digests, write_digests, write_whole
+from amlcourse.course.files import digest, digest_on_disk, read_digests, write_digests, write_whole
 
 PARTS = ("lectures", "exercises")
 FIRST_NOTEBOOK = "lectures/00_start_here.ipynb"
@@ -34,7 +34,7 @@ def default_folder() -> Path:
 
 def material_root() -> Path:
     """The folder that holds lectures/ and exercises/: in the wheel, or else the checkout."""
-    package = Path(__file__).resolve().parent
+    package = Path(__file__).resolve().parents[1]
     return package / "material" if (package / "material").is_dir() else package.parent
 
 

@@ -13,7 +13,7 @@ from urllib.request import Request
 
 import pytest
 
-from amlcourse.workfolder import JUPYTER_SETTINGS
+from amlcourse.course.workfolder import JUPYTER_SETTINGS
 from tests.browser import http, open_notebook, run_all, running_course, wait_for_notebook
 
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from amlcourse import workfolder
-from amlcourse.workfolder import RECORD, describe, update
+from amlcourse.course import workfolder
+from amlcourse.course.workfolder import RECORD, describe, update
 
 LECTURE = "lectures/01_margin.ipynb"
 COPY = "lectures/01_margin.new.ipynb"

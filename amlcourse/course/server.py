@@ -108,7 +108,7 @@ def _trim_page(_handler: object, page: dict[str, Any]) -> dict[str, Any]:
 @contextmanager
 def warming_up() -> Iterator[None]:
     """Compile the solvers in another process, while the student reads the first page."""
-    command = [sys.executable, "-P", "-m", "amlcourse.warmup"]
+    command = [sys.executable, "-P", "-m", "amlcourse.course.warmup"]
     # Ctrl+C would print its traceback. A real fault shows in the notebook that meets it.
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         try:
