@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
+from amlcourse._engine.kernels.blocks import symmetric_gram
 from amlcourse.kernelized.memory import require_memory
-from amlcourse.kernels.base import symmetric_gram
 from amlcourse.kernels.estimator import KernelEstimator
 from amlcourse.kernels.precomputed import Precomputed
 

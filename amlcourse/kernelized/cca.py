@@ -5,11 +5,11 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import Tags, check_consistent_length
 
+from amlcourse._engine.kernels.data import holds_numbers
 from amlcourse._engine.limits import require_positive, require_whole
 from amlcourse.kernelized.base import Embedding, GramEstimator
 from amlcourse.kernelized.canonical import Directions, canonical_pairs
 from amlcourse.kernelized.spectrum import leading_signs, row_means
-from amlcourse.kernels.data import holds_numbers
 from amlcourse.kernels.estimator import KernelLike
 
 MATRICES = 10  # at worst, when both Gram matrices are decomposed whole

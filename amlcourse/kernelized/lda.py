@@ -5,11 +5,12 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassifierMixin
 
+from amlcourse._engine.kernels.labels import encode_labels
 from amlcourse._engine.limits import require_positive, require_whole
 from amlcourse.kernelized.base import Embedding, GramEstimator
 from amlcourse.kernelized.ridge import solve_ridge
 from amlcourse.kernelized.spectrum import centre, leading_signs, row_means
-from amlcourse.kernels.estimator import KernelLike, encode_labels
+from amlcourse.kernels.estimator import KernelLike
 
 
 class KernelLDA(ClassifierMixin, Embedding, GramEstimator):

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from amlcourse._engine.kernels.products import dense
 from amlcourse._engine.limits import require_whole
 from amlcourse._engine.parallel import slices
 from amlcourse.kernelized.base import rounding
@@ -13,7 +14,6 @@ from amlcourse.kernelized.memory import require_memory
 from amlcourse.kernelized.pca import Spectral
 from amlcourse.kernelized.spectrum import Components, components
 from amlcourse.kernels.estimator import KernelLike
-from amlcourse.kernels.products import dense
 
 
 def classical_scaling(D: np.ndarray, count: int) -> Components:

@@ -7,13 +7,13 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from amlcourse._engine.kernels.products import dense
 from amlcourse._engine.limits import require_whole
 from amlcourse._engine.parallel import slices
 from amlcourse.kernelized.base import Embedding, GramEstimator
 from amlcourse.kernelized.preimage import preimages
 from amlcourse.kernelized.spectrum import Components, components, leading_eigenpairs, leading_signs
 from amlcourse.kernels.estimator import KernelLike
-from amlcourse.kernels.products import dense
 
 
 class PCA(Embedding, BaseEstimator):

@@ -5,9 +5,9 @@ Up to a constant, that is k(z, z) - 2 sum_n gamma_n k(z, x_n).
 
 import numpy as np
 
+from amlcourse._engine.kernels.data import Data
+from amlcourse._engine.kernels.products import dense, squared_lengths
 from amlcourse.kernels import RBF, Kernel, Linear, Polynomial
-from amlcourse.kernels.data import Data
-from amlcourse.kernels.products import dense, squared_lengths
 
 MAX_STEPS = 200
 

@@ -1,25 +1,22 @@
 """The kernel interface, and how a Gram matrix is cut into blocks for the cores."""
 
-from collections.abc import Callable
-from itertools import combinations_with_replacement
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from amlcourse._engine.kernels.blocks import (
+    BLOCK_COLUMNS,
+    TILE,
+    Filler,
+    is_wide,
+    row_blocks,
+    symmetric_gram,
+)
+from amlcourse._engine.kernels.data import Data, as_items, as_vectors
 from amlcourse._engine.limits import require_room
 from amlcourse._engine.parallel import map_pieces, slices
-from amlcourse.kernels.data import Data, as_items, as_vectors
-
-# Writes k(X, Z), for a Z fixed beforehand, into its second argument.
-Filler: TypeAlias = Callable[[Data, np.ndarray], None]
-
-BLOCK_ENTRIES = 2**17  # a block of this size stays in a core's cache
-MIN_BLOCK_ROWS = 128  # thinner blocks make matrix products slow
-BLOCK_COLUMNS = 2048
-TILE = 512  # points a side, in a symmetric matrix
-TABULATE_UP_TO = 5000  # strings or trees, whose kernel values cost too much to compute twice
 
 
 class Kernel(BaseEstimator):
@@ -86,7 +83,7 @@ class Kernel(BaseEstimator):
             fill(X[rows], K)
             return K @ coef
 
-        return np.concatenate(map_pieces(expand_rows, _row_blocks(X.shape[0], len(coef))))
+        return np.concatenate(map_pieces(expand_rows, row_blocks(X.shape[0], len(coef))))
 
     def on_grid(self, X: Any, coef: np.ndarray, xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
         """sum_n coef_n k(x_n, .) on a grid in the plane, with shape (len(ys), len(xs))."""
@@ -123,40 +120,5 @@ class BlockKernel(Kernel):
         if by_halves:
             fill(X, K)
         else:
-            map_pieces(lambda rows: fill(X[rows], K[rows]), _row_blocks(*K.shape))
+            map_pieces(lambda rows: fill(X[rows], K[rows]), row_blocks(*K.shape))
         return K
-
-
-def is_wide(X: Data) -> bool:
-    """Whether X has so many dense features that their products are most of a kernel's work."""
-    return isinstance(X, np.ndarray) and X.ndim == 2 and X.shape[1] >= 200
-
-
-def symmetric_gram(kernel: Kernel, X: Data, half: bool = False) -> np.ndarray:
-    """k(X, X) from its tiles on and below the diagonal. With `half`, the rest may be left 0.
-
-    Nothing else of its size is held, even by a composite kernel.
-    """
-    N = X.shape[0]
-    if N <= TILE or (X.dtype == object and N <= TABULATE_UP_TO):
-        return kernel.gram(X, X)
-    # Each tile prepares its rows anew, which for many features pays only in a larger one.
-    K, sides = np.zeros((N, N)), slices(N, 2 * TILE if is_wide(X) and N > 4 * TILE else TILE)
-    parts = [X[side] for side in sides]
-    fills = map_pieces(kernel.against, parts)
-
-    def fill_tile(place: tuple[int, int]) -> None:
-        column, row = place
-        tile = np.empty((parts[row].shape[0], parts[column].shape[0]))
-        fills[column](parts[row], tile)
-        K[sides[row], sides[column]] = tile
-        if row != column and not half:
-            K[sides[column], sides[row]] = tile.T
-
-    map_pieces(fill_tile, list(combinations_with_replacement(range(len(sides)), 2)))
-    return K
-
-
-def _row_blocks(n_rows: int, n_columns: int) -> list[slice]:
-    """Cut a matrix into blocks of rows of a size that computes fast."""
-    return slices(n_rows, max(MIN_BLOCK_ROWS, BLOCK_ENTRIES // n_columns))

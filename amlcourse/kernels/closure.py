@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from amlcourse._engine.kernels.blocks import Filler
+from amlcourse._engine.kernels.data import Data, holds_numbers
 from amlcourse._engine.limits import require_positive
-from amlcourse.kernels.base import Filler, Kernel
-from amlcourse.kernels.data import Data, holds_numbers
+from amlcourse.kernels.base import Kernel
 
 
 class _Rule(Kernel):

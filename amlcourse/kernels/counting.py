@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from amlcourse.kernels.data import Data
-from amlcourse.kernels.products import dense_if_filled
+from amlcourse._engine.kernels.data import Data
+from amlcourse._engine.kernels.products import dense_if_filled
 from amlcourse.kernels.vector import Explicit
 
 DENSE_FROM = 0.25  # with this share of non-zero counts, a dense product is the faster one

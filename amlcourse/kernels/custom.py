@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from amlcourse._engine.kernels.data import Data, holds_numbers
+from amlcourse._engine.kernels.products import dense
 from amlcourse._engine.limits import require_positive
 from amlcourse.kernels.base import Kernel
-from amlcourse.kernels.data import Data, holds_numbers
-from amlcourse.kernels.products import dense
 
 
 class Function(Kernel):

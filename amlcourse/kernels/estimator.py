@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
-from sklearn.utils import Tags, assert_all_finite, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from amlcourse._engine.kernels.data import VECTOR_FORMAT, Data, is_table
+from amlcourse._engine.kernels.precomputed import as_gram, require_symmetric
+from amlcourse._engine.kernels.products import dense_if_filled
 from amlcourse.kernels.base import Kernel
 from amlcourse.kernels.custom import Function, as_kernel
-from amlcourse.kernels.data import VECTOR_FORMAT, Data, is_table
-from amlcourse.kernels.precomputed import Precomputed, as_gram, require_symmetric
-from amlcourse.kernels.products import dense_if_filled
+from amlcourse.kernels.precomputed import Precomputed
 from amlcourse.kernels.vector import RBF, Linear
 
 KernelLike: TypeAlias = Kernel | Callable[..., Any] | str | None
@@ -104,26 +103,3 @@ class KernelEstimator(BaseEstimator):
         tags.input_tags.pairwise = self._precomputed
         tags.input_tags.sparse = True
         return tags
-
-
-def encode_labels(y: Any, n_points: int) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct labels, and each point's position among them."""
-    if y is None:
-        raise ValueError("A classifier requires y to be passed, but the target y is None.")
-    given, y = y, np.asarray(y)
-    if y.dtype == object or (y.dtype.kind == "U" and y is not given):
-        labels = np.asarray(given, dtype=object)  # beside strings, NaN would turn into "nan"
-        if not all(isinstance(one, str | Real | np.bool_) and one == one for one in labels.flat):
-            raise ValueError("Every label must be a string or a number; y may have NaN or None.")
-        if not isinstance(next(labels.flat, ""), str):
-            y = np.array(labels.tolist())
-    if y.ndim != 1 or y.dtype.kind not in "biuU":
-        y = column_or_1d(y, warn=True)
-        assert_all_finite(y, input_name="y")
-        check_classification_targets(y)
-    if len(y) != n_points:
-        raise ValueError(f"X has {n_points} points, but y has {len(y)} labels.")
-    labels, classes = np.unique(y, return_inverse=True)
-    if len(labels) < 2:
-        raise ValueError(f"y holds only one class, {labels[0]}. A classifier needs two or more.")
-    return labels, classes

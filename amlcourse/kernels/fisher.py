@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from amlcourse.kernels.data import Data, holds_numbers
-from amlcourse.kernels.precomputed import as_gram, gram_factor
-from amlcourse.kernels.products import dense
+from amlcourse._engine.kernels.data import Data, holds_numbers
+from amlcourse._engine.kernels.precomputed import as_gram
+from amlcourse._engine.kernels.products import dense
+from amlcourse.kernels.precomputed import gram_factor
 from amlcourse.kernels.vector import Explicit
 
 

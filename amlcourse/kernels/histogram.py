@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from amlcourse._engine.kernels.blocks import Filler
+from amlcourse._engine.kernels.data import Data
+from amlcourse._engine.kernels.products import dense
 from amlcourse._engine.limits import require_positive
-from amlcourse.kernels.base import BlockKernel, Filler
-from amlcourse.kernels.data import Data
-from amlcourse.kernels.products import dense
+from amlcourse.kernels.base import BlockKernel
 
 
 class ChiSquared(BlockKernel):

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from amlcourse._engine.kernels.data import as_vectors
+from amlcourse._engine.kernels.products import dense
 from amlcourse._engine.limits import require_positive
 from amlcourse.kernels.custom import as_kernel
-from amlcourse.kernels.data import as_vectors
-from amlcourse.kernels.products import dense
 
 MAX_POINTS = 5000  # the eigenvalues take N^3 steps
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
+from amlcourse._engine.kernels.data import Data
 from amlcourse._engine.limits import require_whole
 from amlcourse.kernels.base import Kernel
 from amlcourse.kernels.counting import Counting
-from amlcourse.kernels.data import Data
 
 # A feature's name, the places of its letters in a string, and what that adds to the feature.
 Occurrence: TypeAlias = tuple[str, Sequence[int], float]

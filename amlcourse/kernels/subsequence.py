@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from amlcourse._engine.kernels.data import Data
 from amlcourse._engine.limits import require_positive
 from amlcourse._engine.parallel import map_pieces, slices
 from amlcourse._engine.progress import Progress
-from amlcourse.kernels.data import Data
 from amlcourse.kernels.strings import Occurrence, StringKernel
 
 SIDE_BY_SIDE = 64  # strings compared with one x at once, which lets the processor vectorise

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
+from amlcourse._engine.kernels.data import Data
 from amlcourse._engine.limits import require_whole
 from amlcourse.kernels.counting import Counting
-from amlcourse.kernels.data import Data
 
 # A bracket; or a label, perhaps with its link; or a stray character.
 TOKEN = re.compile(r"\s*(?:([\[\]])|([^\[\]()]+)(?:\(([^\[\]()]*)\))?|(.))")

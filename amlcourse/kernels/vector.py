@@ -7,10 +7,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
+from amlcourse._engine.kernels.blocks import Filler, is_wide
+from amlcourse._engine.kernels.data import Data
+from amlcourse._engine.kernels.products import dense, dot_products, squared_lengths
 from amlcourse._engine.limits import require_positive, require_whole
-from amlcourse.kernels.base import BlockKernel, Filler, is_wide
-from amlcourse.kernels.data import Data
-from amlcourse.kernels.products import dense, dot_products, squared_lengths
+from amlcourse.kernels.base import BlockKernel
 
 
 class Linear(BlockKernel):

@@ -3,9 +3,9 @@
 import numpy as np
 from numba import njit
 
+from amlcourse._engine.kernels.data import Data
 from amlcourse._engine.parallel import map_pieces, n_workers, slices
 from amlcourse.kernels import Kernel
-from amlcourse.kernels.data import Data
 
 BATCH_ROWS = 256
 TILE_COLUMNS = 2048, 16384  # narrower tiles cost more in Python than a second core saves

@@ -6,8 +6,8 @@ import numpy as np
 from numba import njit
 from sklearn.utils.validation import check_is_fitted
 
-from amlcourse.kernels.data import as_vectors
-from amlcourse.kernels.products import dense
+from amlcourse._engine.kernels.data import as_vectors
+from amlcourse._engine.kernels.products import dense
 from amlcourse.svm.multiclass import ClassScores
 
 

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from amlcourse.kernels.precomputed import gram_factor, require_symmetric
+from amlcourse._engine.kernels.precomputed import require_symmetric
+from amlcourse.kernels.precomputed import gram_factor
 from amlcourse.svm.problem import DualProblem, DualSolution, bias_interval
 from amlcourse.svm.working_set import solve_with_smo
 

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from amlcourse._engine.kernels.precomputed import as_gram
 from amlcourse._engine.limits import require_positive
-from amlcourse.kernels.precomputed import Precomputed, as_gram
+from amlcourse.kernels.precomputed import Precomputed
 from amlcourse.svm.convex import solve_with_cvxpy
 from amlcourse.svm.problem import (
     DualProblem,

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from amlcourse._engine.kernels.data import as_vectors
+from amlcourse._engine.kernels.products import dense
 from amlcourse._engine.limits import require_positive
 from amlcourse.kernels import Linear
-from amlcourse.kernels.data import as_vectors
-from amlcourse.kernels.products import dense
 from amlcourse.svm.losses import hinge_loss, logistic_loss, squared_loss
 from amlcourse.svm.problem import as_targets, classification_problem
 from amlcourse.svm.working_set import solve_with_smo

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from amlcourse._engine.kernels.blocks import TABULATE_UP_TO
+from amlcourse._engine.kernels.data import Data
 from amlcourse._engine.parallel import map_pieces, n_workers
 from amlcourse._engine.progress import Progress
 from amlcourse.kernels import Kernel, Linear
-from amlcourse.kernels.base import TABULATE_UP_TO
-from amlcourse.kernels.data import Data
 from amlcourse.kernels.estimator import KernelEstimator
 from amlcourse.kernels.precomputed import Precomputed
 from amlcourse.svm.dual import solve

@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from amlcourse.kernels.data import Data, as_vectors
-from amlcourse.kernels.estimator import encode_labels
+from amlcourse._engine.kernels.data import Data, as_vectors
+from amlcourse._engine.kernels.labels import encode_labels
 from amlcourse.svm.planes import cutting_planes
 
 

@@ -10,8 +10,8 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import OutlierMixin
 
+from amlcourse._engine.kernels.data import Data
 from amlcourse.kernels import Kernel
-from amlcourse.kernels.data import Data
 from amlcourse.kernels.estimator import KernelLike
 from amlcourse.svm.machine import SupportVectorMachine
 from amlcourse.svm.problem import DualProblem

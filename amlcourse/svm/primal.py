@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from amlcourse._engine.kernels.data import as_vectors
+from amlcourse._engine.kernels.products import dense
 from amlcourse._engine.limits import require_positive
-from amlcourse.kernels.data import as_vectors
-from amlcourse.kernels.products import dense
 from amlcourse.svm.convex import solved
 from amlcourse.svm.errors import NotConvergedError, NotSeparableError
 from amlcourse.svm.linear import as_training_set

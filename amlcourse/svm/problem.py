@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import assert_all_finite, column_or_1d
 
+from amlcourse._engine.kernels.data import Data
 from amlcourse.kernels import Kernel
-from amlcourse.kernels.data import Data
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassifierMixin
 
-from amlcourse.kernels.data import Data
-from amlcourse.kernels.estimator import KernelLike, encode_labels
+from amlcourse._engine.kernels.data import Data
+from amlcourse._engine.kernels.labels import encode_labels
+from amlcourse.kernels.estimator import KernelLike
 from amlcourse.svm.machine import SupportVectorMachine
 from amlcourse.svm.problem import DualProblem, as_penalty, classification_problem
 

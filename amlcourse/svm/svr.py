@@ -5,9 +5,9 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import RegressorMixin
 
+from amlcourse._engine.kernels.data import Data
 from amlcourse._engine.limits import require_positive
 from amlcourse.kernels import Kernel
-from amlcourse.kernels.data import Data
 from amlcourse.kernels.estimator import KernelLike
 from amlcourse.svm.machine import SupportVectorMachine
 from amlcourse.svm.problem import DualProblem, as_real_targets, by_point

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from amlcourse._engine.kernels.data import Data
 from amlcourse._engine.parallel import own_cores
 from amlcourse.kernels import Kernel, Linear
-from amlcourse.kernels.data import Data
 from amlcourse.svm.cache import RowCache
 from amlcourse.svm.errors import NotConvergedError, NotSeparableError
 from amlcourse.svm.problem import DualProblem, DualSolution, bias_interval, by_point

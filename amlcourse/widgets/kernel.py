@@ -9,8 +9,9 @@ import numpy as np
 from sklearn.base import clone
 
 from amlcourse import datasets
+from amlcourse._engine.kernels.precomputed import as_gram
 from amlcourse.kernels import RBF, Kernel, Linear, Pairwise, Polynomial, as_kernel
-from amlcourse.kernels.precomputed import as_gram, gram_factor
+from amlcourse.kernels.precomputed import gram_factor
 from amlcourse.plots.kernel import plot_mistakes
 from amlcourse.plots.plane import (
     grid,

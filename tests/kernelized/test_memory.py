@@ -23,7 +23,8 @@ def set_limit(monkeypatch, size):
     ids=repr,
 )
 def test_the_limit_counts_what_the_fit_really_holds(model, monkeypatch):
-    monkeypatch.setattr("amlcourse.kernels.base.TILE", 100)  # as small beside K as at the limit
+    # As small beside K as at the limit.
+    monkeypatch.setattr("amlcourse._engine.kernels.blocks.TILE", 100)
     clone(model).fit(X[:20])  # loading compiled code takes memory too
     tracemalloc.start()
     try:

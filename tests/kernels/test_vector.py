@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.base import clone
 
+from amlcourse._engine.kernels.blocks import symmetric_gram
 from amlcourse.kernels import RBF, Linear, Normalized, Pairwise, Polynomial, as_kernel
-from amlcourse.kernels.base import symmetric_gram
 
 
 def rbf(X, Z, sigma):
@@ -112,7 +112,7 @@ def test_the_symmetric_product_for_many_features_gives_the_same_matrix(kernel, f
 def test_tiles_make_up_the_symmetric_matrix_or_its_lower_half(
     kernel, formula, form, d, monkeypatch
 ):
-    monkeypatch.setattr("amlcourse.kernels.base.TILE", 20)
+    monkeypatch.setattr("amlcourse._engine.kernels.blocks.TILE", 20)
     X = np.random.default_rng(0).normal(0, d**-0.5, (50, d))
     expected, half = formula(X, X), symmetric_gram(kernel, form(X), half=True)
     np.testing.assert_allclose(symmetric_gram(kernel, form(X)), expected, atol=1e-9)

@@ -5,8 +5,8 @@ from numba import njit
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
-from amlcourse.kernels.base import Filler
-from amlcourse.kernels.data import Data
+from amlcourse._engine.kernels.blocks import Filler
+from amlcourse._engine.kernels.data import Data
 
 
 def dense(X: Data) -> np.ndarray:
