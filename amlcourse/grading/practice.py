@@ -37,9 +37,10 @@ def score(notebook: Path, seed: int, seconds: int) -> list[tuple[str, str]]:
 
 
 def _named_files(notebook: Path) -> list[File]:
-    """The scripts in its folder, and whatever else its code names. The folder may hold anything."""
+    """The scripts in its folder, and whatever else they or it name. The folder may hold anything."""
     code = "\n".join(cell.text for cell in read_cells(notebook) if cell.is_code)
-    words, files = set(re.findall(r"\w+", code)), []
+    scripts = [path.read_text("utf-8", "replace") for path in notebook.parent.glob("*.py")]
+    words, files = set(re.findall(r"\w+", "\n".join([code, *scripts]))), []
     for path in sorted(set(notebook.parent.iterdir()) - {notebook}):
         is_named = words.issuperset(re.findall(r"[^\W\d]\w*", path.name) or ["."])
         if path.is_file() and (is_named or path.suffix == ".py"):
