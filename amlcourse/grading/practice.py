@@ -37,7 +37,7 @@ def score(notebook: Path, seed: int, seconds: int) -> list[tuple[str, str]]:
 
 
 def _named_files(notebook: Path) -> list[File]:
-    """The scripts in its folder, and whatever else they or it name. The folder may hold anything."""
+    """The scripts in its folder, and whatever else the code names. The folder may hold anything."""
     code = "\n".join(cell.text for cell in read_cells(notebook) if cell.is_code)
     scripts = [path.read_text("utf-8", "replace") for path in notebook.parent.glob("*.py")]
     words, files = set(re.findall(r"\w+", "\n".join([code, *scripts]))), []

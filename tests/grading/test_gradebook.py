@@ -140,7 +140,7 @@ def test_canvas_gets_feedback_of_the_kind_whose_name_it_will_bear(grade, out):
     assert set(found) == {(11, 901), (12, 902)}
     nbformat.validate(notebook := nbformat.reads(found[11, 901].decode(), as_version=4))
     [text] = [cell.source for cell in notebook.cells]
-    assert "2 of 3 points" in text and "&lt;b&gt;$x_1$" in text and "\n" not in text
+    assert "2 of 3 points" in text and "&lt;b&gt;&#36;x_1&#36;" in text and "\n" not in text
     assert b"3 of 3 points" in zipfile.ZipFile(io.BytesIO(found[12, 902])).read("feedback.html")
 
 

@@ -95,13 +95,17 @@ def _shared(members: Sequence[Grade]) -> tuple[Grade, bool]:
 
 
 def _notebook(page: str) -> bytes:
-    """One text cell. An empty line would end its HTML, and let Markdown into the students' text."""
-    body = page.partition("<main>")[2].rpartition("</main>")[0]
-    source = "<div>" + body.strip().replace("\n", "&#10;") + "</div>"
-    cell = {"cell_type": "markdown", "metadata": {}, "source": source}
-    return json.dumps(
-        {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
-    ).encode()
+    """One text cell, in which Markdown must find nothing but HTML.
+
+    An empty line would end that, and a formula that Markdown finds would be escaped twice.
+    Jupyter still typesets the formulas once the HTML is shown.
+    """
+    body = page.partition("<main>")[2].rpartition("</main>")[0].strip()
+    source = body.translate({ord(letter): f"&#{ord(letter)};" for letter in "\n$\\`@"})
+    cell = {"cell_type": "markdown", "metadata": {}, "source": f"<div>{source}</div>"}
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    notebook = {"cells": [cell], "metadata": kernel, "nbformat": 4, "nbformat_minor": 4}
+    return json.dumps(notebook).encode()
 
 
 def _zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
