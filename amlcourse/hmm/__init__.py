@@ -5,7 +5,7 @@ from amlcourse.hmm.compile import warm_up
 from amlcourse.hmm.em import HMM
 from amlcourse.hmm.hdp import HDPHMM, TruncationWarning
 from amlcourse.hmm.labels import hamming_distance, match_states
-from amlcourse.hmm.messages import forward, forward_backward, sample_chain, viterbi
+from amlcourse.hmm.messages import best_path, forward, forward_backward, sample_chain, viterbi
 from amlcourse.hmm.processes import (
     dirichlet,
     indian_buffet,
@@ -19,6 +19,7 @@ __all__ = [
     "HDPHMM",
     "HMM",
     "TruncationWarning",
+    "best_path",
     "dirichlet",
     "forward",
     "forward_backward",

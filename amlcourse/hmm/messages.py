@@ -19,6 +19,7 @@ from numpy.typing import ArrayLike
 
 from amlcourse._engine.limits import require_whole
 from amlcourse.hmm import recursions
+from amlcourse.hmm.recursions import best_path
 
 RARE = 1e-50
 FAR_BEHIND = -300.0  # exp(-300) / RARE^2 is 1e-30: raising a likelihood to this changes no digit
@@ -152,10 +153,14 @@ def viterbi(
     lengths: ArrayLike | None = None,
 ) -> tuple[np.ndarray, float]:
     """The most probable path z, and log p(y, z): the forward pass with max in place of sum."""
-    path, total = recursions.viterbi(*_checked(initial, transition, log_likelihoods, lengths))
-    if total == -np.inf:
+    start, A, table, first = _checked(initial, transition, log_likelihoods, lengths)
+    with np.errstate(divide="ignore"):
+        log_start, log_A = np.log(start), np.log(A)
+    parts = np.split(table, np.flatnonzero(first)[1:])
+    paths, scores = zip(*(best_path(log_start, log_A, part) for part in parts), strict=True)
+    if sum(scores) == -np.inf:
         raise ValueError("No path of states can produce these observations.")
-    return path, total
+    return np.concatenate(paths), sum(scores)
 
 
 def sample_chain(

@@ -152,25 +152,28 @@ def walk(initial: np.ndarray, A: np.ndarray, uniform: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def viterbi(
-    initial: np.ndarray, A: np.ndarray, best: np.ndarray, first: np.ndarray
+def best_path(
+    log_start: np.ndarray, log_transition: np.ndarray, log_likelihoods: np.ndarray
 ) -> tuple[np.ndarray, float]:
-    """Turn the log-likelihoods in `best` into the best score of a path that ends in each state."""
-    T, K = best.shape
-    log_A, arriving = np.log(A), np.empty(K)
-    for t in range(T):
-        for k in range(K):
-            arriving[k] = np.log(initial[k]) if first[t] else -np.inf
-        for j in range(0 if first[t] else K):
-            for k in range(K):
-                arriving[k] = max(arriving[k], best[t - 1, j] + log_A[j, k])
-        for k in range(K):
-            best[t, k] += arriving[k]
-    z, total = np.empty(T, np.int64), 0.0
-    for t in range(T - 1, -1, -1):
-        last = t == T - 1 or first[t + 1]
+    """The max-product recursion of lecture 13: the path z with the highest score, and that score.
+
+        score(z) = log_start[z_1] + sum_t log_transition[z_t-1, z_t] + sum_t log_likelihoods[t, z_t]
+
+    The float arrays (K,), (K, K) and (T, K) may hold any scores: they need not be normalised.
+    """
+    T, K = log_likelihoods.shape
+    omega = np.full((T, K), -np.inf)  # the best score of a path that is in state k at time t
+    omega[0] = log_start + log_likelihoods[0]
+    for t in range(1, T):
         for j in range(K):
-            arriving[j] = best[t, j] + (0.0 if last else log_A[j, z[t + 1]])
+            for k in range(K):
+                omega[t, k] = max(omega[t, k], omega[t - 1, j] + log_transition[j, k])
+        for k in range(K):
+            omega[t, k] += log_likelihoods[t, k]
+    z, arriving = np.empty(T, np.int64), np.empty(K)
+    z[-1] = omega[-1].argmax()
+    for t in range(T - 2, -1, -1):
+        for j in range(K):
+            arriving[j] = omega[t, j] + log_transition[j, z[t + 1]]
         z[t] = arriving.argmax()
-        total += best[t, z[t]] if last else 0.0
-    return z, total
+    return z, omega[-1].max()
