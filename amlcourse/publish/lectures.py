@@ -89,7 +89,7 @@ async def execute(lecture: Lecture, kernel: AsyncKernelManager) -> None:
         timeout=CELL_SECONDS,
         allow_errors=True,
         coalesce_streams=True,
-        store_widget_state=False,
+        store_widget_state=True,  # An Output widget needs it. None of it reaches the notebook.
     )
     client.reset_execution_trackers()
     channels = await client.async_start_new_kernel_client()

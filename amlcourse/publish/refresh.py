@@ -62,7 +62,6 @@ def refresh(lectures: list[Path]) -> None:
             timeout=120,
             kernel_name="python3",
             coalesce_streams=True,
-            store_widget_state=False,
             resources={"metadata": {"path": path.parent}},
         ).execute()
         for text in lost_text(notebook):

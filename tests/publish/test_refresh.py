@@ -24,6 +24,14 @@ def test_only_steady_text_is_kept(tmp_path, capsys):
     assert "cell 3: lost" in capsys.readouterr().err
 
 
+def test_no_widget_state_is_kept(tmp_path):
+    path = tmp_path / "lecture.ipynb"
+    cell = new_code_cell("import ipywidgets\nipywidgets.interact(lambda n: print(n), n=3);")
+    nbformat.write(new_notebook(cells=[cell]), path)
+    refresh([path])
+    assert "application/vnd.jupyter.widget" not in path.read_text()
+
+
 def test_a_failing_lecture_is_left_as_it_was(tmp_path):
     path = tmp_path / "lecture.ipynb"
     nbformat.write(new_notebook(cells=[new_code_cell("1 / 0")]), path)
