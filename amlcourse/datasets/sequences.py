@@ -131,6 +131,6 @@ def lookalikes(length: int = 200, random_state: Seed = 0) -> Recordings:
 
 
 def steps(noise: float = 0.55, random_state: Seed = 0) -> Labelled:
-    """40 noisy readings of a signal that rests at the levels 0, 1 and 2, and those levels."""
+    """40 noisy observations of a signal that rests at the levels 0, 1 and 2, and those levels."""
     levels = np.repeat([1, 0, 2, 0, 2, 1], [8, 8, 7, 2, 6, 9])
     return levels + np.random.default_rng(random_state).normal(0, noise, len(levels)), levels

@@ -1,4 +1,7 @@
-"""The regions of several classes, and a table of what their confusions cost."""
+"""The regions of several classes, and a table of what their confusions cost.
+
+Serves lecture 9.
+"""
 
 from collections.abc import Sequence
 
@@ -13,9 +16,9 @@ def plot_class_regions(ax: Axes, W: np.ndarray, b: np.ndarray) -> None:
     (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
     for k in range(len(W)):
         polygon = np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
-        for rival in range(len(W)):
-            if rival != k:
-                polygon = _where_positive(polygon, polygon @ (W[k] - W[rival]) + b[k] - b[rival])
+        for other in range(len(W)):
+            if other != k:
+                polygon = _where_positive(polygon, polygon @ (W[k] - W[other]) + b[k] - b[other])
         if len(polygon):
             ax.fill(*polygon.T, fc=tint(PALETTE[k], 0.18), ec=INK, lw=1.2, zorder=0)
 

@@ -1,4 +1,7 @@
-"""Pictures of components, clusters and neighbour graphs."""
+"""Pictures of components, clusters and neighbour graphs.
+
+Serves lectures 10 to 12.
+"""
 
 from itertools import pairwise
 

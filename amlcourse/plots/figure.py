@@ -1,4 +1,7 @@
-"""Figures in the course style, shown with alternative text."""
+"""Figures in the course style, shown with alternative text.
+
+Serves every lecture.
+"""
 
 import base64
 import html

@@ -1,4 +1,7 @@
-"""Rows of faces, and clusters of images."""
+"""Rows of faces, and clusters of images.
+
+Serves lectures 10 to 12.
+"""
 
 from collections.abc import Sequence
 
@@ -45,7 +48,7 @@ def plot_face(ax: Axes, image: np.ndarray, title: str = "") -> None:
 def plot_image_clusters(
     ax: Axes, images: np.ndarray, clusters: np.ndarray, classes: np.ndarray, columns: int = 18
 ) -> None:
-    """A row for each cluster: its first members, named by its commonest class and that share."""
+    """A row for each cluster: its first members, named by its commonest class and its fraction."""
     rows = []
     for c in np.unique(clusters):
         names, counts = np.unique(classes[clusters == c], return_counts=True)

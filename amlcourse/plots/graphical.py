@@ -1,4 +1,7 @@
-"""Graphical models: a circle is a variable, shaded if observed, and a box repeats its contents."""
+"""Graphical models: a circle is a variable, shaded if observed, and a box repeats its contents.
+
+Serves lectures 13 to 15.
+"""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,7 @@
-"""Small grey images, such as digits and faces."""
+"""Small grey images, such as digits and faces.
+
+Serves lectures 1, 3, 4 and 7 to 9.
+"""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,7 @@
-"""Pictures of kernels and of the decision functions that they build."""
+"""Pictures of kernels and of the decision functions that they build.
+
+Serves lectures 3 and 4.
+"""
 
 import numpy as np
 from matplotlib.axes import Axes

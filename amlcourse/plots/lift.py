@@ -1,4 +1,7 @@
-"""The plane lifted into three dimensions, drawn in projection on an ordinary Axes."""
+"""The plane lifted into three dimensions, drawn in projection on an ordinary Axes.
+
+Serves lecture 4.
+"""
 
 from dataclasses import dataclass
 from itertools import combinations, product
@@ -108,8 +111,8 @@ def section(edges: np.ndarray, w: np.ndarray, b: float) -> np.ndarray:
     """(M, 3): the corners, in order, of the polygon where the plane w.z + b = 0 cuts the box."""
     start, end = (edges @ w + b).T
     cut = (start > 0) != (end > 0)
-    share = (start[cut] / (start[cut] - end[cut]))[:, None]
-    corners = (1 - share) * edges[cut, 0] + share * edges[cut, 1]
+    fraction = (start[cut] / (start[cut] - end[cut]))[:, None]
+    corners = (1 - fraction) * edges[cut, 0] + fraction * edges[cut, 1]
     if not len(corners):
         return corners
     # Seen along the axis that is nearest to the normal, the polygon is not flat.

@@ -1,4 +1,7 @@
-"""Loss functions of z = t y(x), and the classifiers that they lead to."""
+"""Loss functions of z = t y(x), and the classifiers that they lead to.
+
+Serves lecture 3.
+"""
 
 from collections.abc import Callable, Iterable
 from typing import Any

@@ -1,4 +1,7 @@
-"""The geometry of a hard margin: the distance to the boundary, and the forces on the band."""
+"""The geometry of a hard margin: the distance to the boundary, and the forces on the margin.
+
+Serves lecture 1.
+"""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -58,7 +61,7 @@ def label_multipliers(ax: Axes, X: np.ndarray, t: np.ndarray, a: np.ndarray, w: 
 
 
 def plot_forces(ax: Axes, X: np.ndarray, t: np.ndarray, a: np.ndarray, w: np.ndarray) -> None:
-    """Draw each multiplier as a labelled arrow that pushes on the band, as long as it is large."""
+    """Draw each multiplier as a labelled arrow of that length, which pushes on the margin."""
     outward = w / np.linalg.norm(w)
     length = 0.45 * np.ptp(ax.get_ylim()) / a.max()
     for n in np.flatnonzero(a > 1e-6 * a.max()):

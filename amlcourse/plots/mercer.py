@@ -1,4 +1,7 @@
-"""A Gram matrix, its eigenvalues, and the vector that proves it invalid."""
+"""A Gram matrix, its eigenvalues, and the vector that proves it invalid.
+
+Serves lecture 5.
+"""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -32,7 +35,7 @@ def spectrum_axes(ax: Axes) -> None:
 
 
 def plot_spectrum(ax: Axes, eigenvalues: np.ndarray) -> None:
-    """A stem for each eigenvalue, as a share of the one of greatest size."""
+    """A stem for each eigenvalue, as a fraction of the one of greatest size."""
     heights = eigenvalues / (np.abs(eigenvalues).max() or 1.0)
     places = (np.arange(len(heights)) + 0.5) / len(heights)
     for chosen, colour, marker in (heights >= 0, BLUE, "o"), (heights < 0, ORANGE, "s"):
@@ -59,12 +62,12 @@ def plot_kernel_sum(ax: Axes, f: KernelSum, colours: list[str]) -> None:
 
 
 def plot_least_eigenvalues(ax: Axes, powers: np.ndarray, least: dict[str, list[float]]) -> None:
-    """Draw curves of the least eigenvalue against the power of the distance."""
+    """Draw curves of the smallest eigenvalue against the power of the distance."""
     for (label, values), dashes in zip(least.items(), ["-", "--", ":"], strict=False):
         ax.plot(powers, values, dashes, label=label)
     ax.axhspan(ax.get_ylim()[0], 0, color=ORANGE, alpha=0.08, lw=0)
     ax.axhline(0, color=INK, lw=1)
-    ax.set(xlabel="power $p$", ylabel="least eigenvalue", xlim=powers[[0, -1]])
+    ax.set(xlabel="power $p$", ylabel="smallest eigenvalue", xlim=powers[[0, -1]])
     ax.margins(y=0)
     ax.legend()
 

@@ -1,4 +1,7 @@
-"""A Gaussian mixture, and how an item pulls at its means."""
+"""A Gaussian mixture, and an item's Fisher score for its means.
+
+Serves lecture 6.
+"""
 
 from typing import Any
 
@@ -30,7 +33,7 @@ def plot_pulls(ax: Axes, means: np.ndarray, pulls: np.ndarray) -> None:
 def plot_ink(
     ax: Axes, ink: np.ndarray, means: np.ndarray, sigmas: np.ndarray, pulls: np.ndarray
 ) -> None:
-    """Draw a digit's points, given as (column, row), under a mixture and the pulls on its means."""
+    """Draw a digit's (column, row) points under a mixture, with their Fisher score `pulls`."""
     ax.set(xlim=(2, 26), ylim=(26, 2), aspect="equal", xticks=[], yticks=[])
     ax.plot(*ink.T, "o", color=tint(SKY, 0.6), ms=5, mew=0)
     plot_components(ax, means, sigmas, GREY)

@@ -1,4 +1,7 @@
-"""The region that a novelty detector accepts."""
+"""The region that a novelty detector accepts.
+
+Serves lecture 8.
+"""
 
 from typing import Any
 
@@ -27,7 +30,7 @@ def plot_origin(ax: Axes) -> None:
 
 
 def novelty_legend(ax: Axes) -> None:
-    """A key to the verdicts, the rings and the boundary, below the figure."""
+    """A key to inliers, outliers, support vectors and the boundary, below the figure."""
     handles = [Line2D([], [], ls="", ms=8, **look) for look in (INSIDE, OUTSIDE)]
     handles.append(Line2D([], [], ms=12, label="support vector", **RING))
     handles.append(Line2D([], [], label="boundary", **BOUNDARY))

@@ -1,4 +1,7 @@
-"""Points, decision boundaries and support vectors in the plane."""
+"""Points, decision boundaries and support vectors in the plane.
+
+Serves lectures 0 to 12.
+"""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -29,7 +32,7 @@ from amlcourse.plots.style import (
 BOUNDARY: dict[str, Any] = {"color": INK, "linewidth": 2.2, "linestyle": "-"}
 MARGIN: dict[str, Any] = {"color": INK, "linewidth": 1.1, "linestyle": "--"}
 RING: dict[str, Any] = {"marker": "o", "linestyle": "", "mfc": "none", "mec": INK, "mew": 1.3}
-# For y < -1, the two halves of the margin, and y > 1. The margin is the paler street between.
+# For y < -1, the two halves of the margin, and y > 1. The margin is the paler strip between.
 REGIONS = [tint(ORANGE, 0.2), tint(ORANGE, 0.08), tint(BLUE, 0.08), tint(BLUE, 0.2)]
 
 

@@ -1,4 +1,7 @@
-"""The cross-validation map, the votes of pairwise machines, and one step of SMO."""
+"""The cross-validation map, the votes of one-vs-one SVMs, and one step of SMO.
+
+Serves lecture 7.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,10 +18,10 @@ from amlcourse.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PALETTE, tint
 ERROR_COLOURS: dict[str, Any] = {"cmap": "viridis_r", "norm": Normalize(0, 25)}
 
 
-def error_map(ax: Axes, sigmas: np.ndarray, prices: np.ndarray) -> None:
-    """Label a map whose cell (column, row) stands for sigmas[column] and prices[row]."""
-    ax.set(xlim=(-0.5, len(sigmas) - 0.5), ylim=(-0.5, len(prices) - 0.5), xlabel="σ", ylabel="C")
-    for axis, values in [(ax.xaxis, sigmas), (ax.yaxis, prices)]:
+def error_map(ax: Axes, sigmas: np.ndarray, C_values: np.ndarray) -> None:
+    """Label a map whose cell (column, row) stands for sigmas[column] and C_values[row]."""
+    ax.set(xlim=(-0.5, len(sigmas) - 0.5), ylim=(-0.5, len(C_values) - 0.5), xlabel="σ", ylabel="C")
+    for axis, values in [(ax.xaxis, sigmas), (ax.yaxis, C_values)]:
         decades = np.flatnonzero(np.isclose(np.log10(values), np.log10(values).round()))
         axis.set_ticks(decades, [f"{value:g}" for value in values[decades]])
     ax.figure.colorbar(ScalarMappable(**ERROR_COLOURS), ax=ax, extend="max", format="+%d%%")
@@ -33,7 +36,7 @@ def plot_error_map(ax: Axes, errors: np.ndarray) -> None:
 
 
 def plot_votes(ax: Axes, model: Any, pairs: Sequence[tuple[int, int]]) -> None:
-    """Shade the plane by the class that wins both its duels, of three, and draw each duel."""
+    """Shade the plane by the class, of three, that gets two votes, and draw each boundary."""
     xs, ys = grid(ax, 400)
     points = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
     votes = np.rint(model.decision_function(points))
@@ -49,7 +52,7 @@ def plot_votes(ax: Axes, model: Any, pairs: Sequence[tuple[int, int]]) -> None:
 
 
 def plot_smo_step(ax: Axes, slope: float, curvature: float, room: float, title: str) -> None:
-    """The gain of a step against its length, the wall of the box, and the step that is taken."""
+    """The gain of a step against its length, the box constraint, and the step that is taken."""
     top = slope / curvature
     lengths = np.linspace(0, 2 * top, 100)
     step = min(top, room)

@@ -1,4 +1,7 @@
-"""Two classes, projected onto a direction."""
+"""Two classes, projected onto a direction.
+
+Serves lecture 12.
+"""
 
 import numpy as np
 from matplotlib.axes import Axes

@@ -1,4 +1,7 @@
-"""Several recordings: their paths, and which of them shows which behaviour."""
+"""Several recordings: their paths, and which of them shows which behaviour.
+
+Serves lecture 15.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,7 @@
-"""Slacks and the three KKT cases of the soft margin."""
+"""Slacks and the three KKT cases of the soft margin.
+
+Serves lectures 2, 3 and 8.
+"""
 
 from typing import Any
 

@@ -1,4 +1,7 @@
-"""A Markov chain as a state machine, and unrolled in time as a trellis."""
+"""A Markov chain as a state machine, and unrolled in time as a trellis.
+
+Serves lecture 13.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,7 @@
-"""Hidden states: paths as coloured strips, series, Gaussians and transition matrices."""
+"""Hidden states: paths as coloured strips, series, Gaussians and transition matrices.
+
+Serves lectures 13 to 15.
+"""
 
 from collections.abc import Sequence
 

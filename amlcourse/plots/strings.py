@@ -1,4 +1,7 @@
-"""Strings with their shared features, and the letters of aligned DNA."""
+"""Strings with their shared features, and the letters of aligned DNA.
+
+Serves lecture 6.
+"""
 
 import warnings
 from collections.abc import Sequence
@@ -63,24 +66,27 @@ def plot_feature_pairs(ax: Axes, pairs: dict[str, tuple[float, float]], chosen: 
 
 
 def plot_letter_shares(ax: Axes, windows: Sequence[str], first: int = 1) -> None:
-    """Stack the shares of A, C, G and T at each place, and write in each letter that dominates."""
+    """Stack the frequencies of A, C, G and T at each position, and name a dominant letter."""
     letters = np.array(windows, dtype=str)[:, None].view("U1")
     edges = np.arange(letters.shape[1] + 1) + first - 0.5
     below = np.zeros(letters.shape[1])
     height = 2 * ax.bbox.width / len(below) / ax.bbox.height  # twice as tall as a place is wide
     for base, colour in BASES.items():
-        share = (letters == base).mean(axis=0)
-        outline = np.r_[np.repeat(below, 2), np.repeat(below + share, 2)[::-1]]
+        frequency = (letters == base).mean(axis=0)
+        outline = np.r_[np.repeat(below, 2), np.repeat(below + frequency, 2)[::-1]]
         steps = np.repeat(edges, 2)[1:-1]
         ax.fill(np.r_[steps, steps[::-1]], outline, color=colour, lw=0, label=base)
-        for place in np.flatnonzero(share > 0.6).tolist():
-            _write(ax, base, edges[place], below[place] + (share[place] - height) / 2, 1, height)
-        below += share
+        for place in np.flatnonzero(frequency > 0.6).tolist():
+            bottom = below[place] + (frequency[place] - height) / 2
+            _write(ax, base, edges[place], bottom, 1, height)
+        below += frequency
 
 
 def letter_axes(ax: Axes, first: int, last: int, title: str = "") -> None:
     """Prepare `ax` for the places from `first` to `last`."""
-    ax.set(xlim=(first - 0.5, last + 0.5), ylim=(0, 1), yticks=[0, 1], ylabel="share", title=title)
+    ax.set(
+        xlim=(first - 0.5, last + 0.5), ylim=(0, 1), yticks=[0, 1], ylabel="frequency", title=title
+    )
 
 
 def letter_legend(ax: Axes) -> None:

@@ -1,4 +1,7 @@
-"""The one style of the course. The colours are Okabe and Ito's colour-blind-safe set."""
+"""The one style of the course. The colours are Okabe and Ito's colour-blind-safe set.
+
+Serves every lecture.
+"""
 
 from contextlib import AbstractContextManager
 from typing import Any

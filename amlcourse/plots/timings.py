@@ -1,4 +1,7 @@
-"""Running times against the size of a problem."""
+"""Running times against the size of a problem.
+
+Serves lecture 1.
+"""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,7 @@
-"""Labelled trees, with the root on the right, as sugars are drawn."""
+"""Labelled trees, with the root on the right, as sugars are drawn.
+
+Serves lecture 6.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,7 @@
-"""The tube of support vector regression, and its loss."""
+"""The tube of support vector regression, and its loss.
+
+Serves lecture 8.
+"""
 
 from typing import Any
 

@@ -30,11 +30,11 @@ def _imagewise(function: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]
 
 @_imagewise
 def deskew(images: np.ndarray) -> np.ndarray:
-    """Shear each digit upright and centre it, so that its ink has cov(row, column) = 0."""
-    ink = images / np.maximum(images.sum(axis=(1, 2), keepdims=True), 1e-30)
+    """Shear each digit upright and centre it, so that its intensity has cov(row, column) = 0."""
+    mass = images / np.maximum(images.sum(axis=(1, 2), keepdims=True), 1e-30)
 
     def mean(values: np.ndarray) -> np.ndarray:
-        return (ink * values).sum(axis=(1, 2), keepdims=True)
+        return (mass * values).sum(axis=(1, 2), keepdims=True)
 
     row, column = np.indices((SIDE, SIDE), dtype=np.float32)
     down, across = row - mean(row), column - mean(column)
@@ -78,8 +78,8 @@ def orientation_histograms(
     apart = np.abs(
         position[:, None] % directions - np.arange(directions, dtype="f4")[:, None, None]
     )
-    share = np.maximum(0, 1 - np.minimum(apart, directions - apart))
-    votes = share * np.hypot(down, across)[:, None]
+    weight = np.maximum(0, 1 - np.minimum(apart, directions - apart))
+    votes = weight * np.hypot(down, across)[:, None]
 
     spacing = SIDE / cells
     centres = (np.arange(cells) + 0.5) * spacing - 0.5

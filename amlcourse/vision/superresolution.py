@@ -68,7 +68,7 @@ def project(model: KernelPCA, images: np.ndarray) -> np.ndarray:
 
 
 class PatchRidge(BaseEstimator):
-    """Learns the detail that interpolation misses, by one kernel ridge for each place in the face.
+    """Learns the detail that interpolation misses, by one kernel ridge for each patch of the face.
 
     A model reads 4 by 4 small pixels, less their mean, and writes the 16 by 16 that they cover.
     Overlapping answers are blended. Each training face is also used mirrored, and moved by each

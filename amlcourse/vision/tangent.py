@@ -1,4 +1,4 @@
-"""Tangent distance (Simard, LeCun and Denker): a distance that forgives small distortions."""
+"""Tangent distance (Simard, LeCun and Denker): a distance invariant to small distortions."""
 
 from typing import Any, Self
 
@@ -13,8 +13,8 @@ from amlcourse.vision.digits import CENTRE, gradients
 from amlcourse.vision.images import SIDE, as_digits, as_rows
 
 # How far a distortion moves each pixel: all alike, by its row, or by its column.
-PLACES = (np.indices((SIDE, SIDE)).reshape(2, -1) - CENTRE) / 7
-FIELDS = np.vstack([np.ones(SIDE * SIDE), PLACES], dtype=np.float32)
+COORDINATES = (np.indices((SIDE, SIDE)).reshape(2, -1) - CENTRE) / 7
+FIELDS = np.vstack([np.ones(SIDE * SIDE), COORDINATES], dtype=np.float32)
 
 
 def tangents(X: Any) -> np.ndarray:
@@ -30,15 +30,15 @@ def tangents(X: Any) -> np.ndarray:
     return T
 
 
-def tangent_distances(x: np.ndarray, Z: np.ndarray, stiffness: float) -> np.ndarray:
-    """For each row z: the least |x + T_x alpha - z - T_z beta|^2 + stiffness |(alpha, beta)|^2."""
+def tangent_distances(x: np.ndarray, Z: np.ndarray, penalty: float) -> np.ndarray:
+    """For each row z: the least |x + T_x alpha - z - T_z beta|^2 + penalty |(alpha, beta)|^2."""
     Tx, Tz, difference = tangents(x[None])[0], tangents(Z), (Z - x)[:, :, None]
     cross = (Tz.reshape(-1, len(x)) @ Tx.T).reshape(-1, 7, 7)
     own = np.broadcast_to(Tx @ Tx.T, cross.shape)
-    normal = np.block([[own, cross.mT], [cross, Tz @ Tz.mT]]) + stiffness * np.eye(14)
+    normal = np.block([[own, cross.mT], [cross, Tz @ Tz.mT]]) + penalty * np.eye(14)
     overlap = np.concatenate([Tx @ difference, Tz @ difference], axis=1)
-    forgiven = overlap.mT @ np.linalg.solve(normal, overlap)
-    return (difference.mT @ difference - forgiven).ravel()
+    explained = overlap.mT @ np.linalg.solve(normal, overlap)
+    return (difference.mT @ difference - explained).ravel()
 
 
 class TangentNeighbours(ClassifierMixin, BaseEstimator):
@@ -48,14 +48,14 @@ class TangentNeighbours(ClassifierMixin, BaseEstimator):
     a tangent is a derivative.
     """
 
-    def __init__(self, n_neighbors: int = 3, stiffness: float = 0.1, shortlist: int = 100) -> None:
+    def __init__(self, n_neighbors: int = 3, penalty: float = 0.1, shortlist: int = 100) -> None:
         self.n_neighbors = n_neighbors
-        self.stiffness = stiffness
+        self.penalty = penalty
         self.shortlist = shortlist
 
     def fit(self, X: Any, y: Any) -> Self:
         require_whole("n_neighbors", self.n_neighbors)
-        require_positive("stiffness", self.stiffness)
+        require_positive("penalty", self.penalty)
         self._X, y = check_X_y(as_rows(X), y)
         self.classes_, self._classes = np.unique(y, return_inverse=True)
         self._search = NearestNeighbors(n_neighbors=min(self.shortlist, len(y))).fit(self._X)
@@ -67,7 +67,7 @@ class TangentNeighbours(ClassifierMixin, BaseEstimator):
         shortlists = self._search.kneighbors(X, return_distance=False)
 
         def vote(x: np.ndarray, candidates: np.ndarray) -> int:
-            distances = tangent_distances(x, self._X[candidates], self.stiffness)
+            distances = tangent_distances(x, self._X[candidates], self.penalty)
             nearest = distances.argsort()[: self.n_neighbors]
             weights = 1 / np.maximum(distances[nearest], 1e-12)
             return int(np.bincount(self._classes[candidates[nearest]], weights).argmax())

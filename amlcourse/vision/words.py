@@ -1,4 +1,4 @@
-"""Images as bags of visual words, and a score for the groups found among them."""
+"""Images as bags of visual words, and a score for the clusters found among them."""
 
 from typing import Any, Self
 
@@ -44,7 +44,7 @@ class VisualWords(TransformerMixin, BaseEstimator):
         self.words_ = kmeans.cluster_centers_.reshape(-1, self.size, self.size)
         return self
 
-    def spell(self, images: Any) -> np.ndarray:
+    def quantise(self, images: Any) -> np.ndarray:
         """The nearest word to every patch, as (N, rows, columns)."""
         check_is_fitted(self)
         patches, words = self._patches(images), self.words_.reshape(len(self.words_), -1)
@@ -60,9 +60,11 @@ class VisualWords(TransformerMixin, BaseEstimator):
 
     def transform(self, images: Any) -> np.ndarray:
         """The (N, n_words) histograms. Each row sums to 1."""
-        texts = self.spell(images)
-        counts = [np.bincount(text.ravel(), minlength=len(self.words_)) for text in texts]
-        return np.array(counts) / texts[0].size
+        word_maps = self.quantise(images)
+        counts = [
+            np.bincount(word_map.ravel(), minlength=len(self.words_)) for word_map in word_maps
+        ]
+        return np.array(counts) / word_maps[0].size
 
     def _patches(self, images: Any) -> np.ndarray:
         images = as_images(images).astype(np.float32)
@@ -73,7 +75,7 @@ class VisualWords(TransformerMixin, BaseEstimator):
 
 
 def conditional_entropy(classes: Any, clusters: Any) -> float:
-    """H(class | cluster) in bits: the doubt about the class that is left, given the cluster.
+    """H(class | cluster) in bits: the uncertainty about the class that is left, given the cluster.
 
     >>> conditional_entropy(["a", "b", "c", "c"], [0, 0, 1, 1])
     0.5

@@ -1,4 +1,7 @@
-"""Segmentations of several recordings beside the truth: three models, and a BP-HMM's chain."""
+"""Segmentations of several recordings beside the truth: three models, and a BP-HMM's chain.
+
+Serves lecture 15.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache

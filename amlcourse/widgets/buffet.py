@@ -1,4 +1,7 @@
-"""The Indian buffet, one customer at a time."""
+"""The Indian buffet process, one customer at a time.
+
+Serves lecture 15.
+"""
 
 import numpy as np
 from matplotlib.lines import Line2D
@@ -22,7 +25,7 @@ class BuffetExplorer(Seeded, Explorer):
         super().__init__(
             "A matrix of customers by dishes. Early dishes are shared by many, and new dishes "
             "become rarer from row to row.",
-            controls=[self.mass, self.customers, self.button("New evening", self.reseed)],
+            controls=[self.mass, self.customers, self.button("New draw", self.reseed)],
         )
 
     def setup(self) -> None:

@@ -1,4 +1,7 @@
-"""Build a function from kernel bumps, and find that a bump away from the data never pays."""
+"""The representer theorem: a kernel bump away from the data never lowers the objective.
+
+Serves lecture 5.
+"""
 
 from typing import Any
 
@@ -70,7 +73,7 @@ class BumpExplorer(Explorer):
         error, norm, objective = self.costs(f)
         return (
             f"Squared error {error:.3f}  ·  ‖f‖² = {norm:.3f}  ·  error + λ‖f‖² = {objective:.3f}"
-            f"  ·  least possible {self.costs(self.best())[2]:.3f}"
+            f"  ·  minimum {self.costs(self.best())[2]:.3f}"
         )
 
     def _adopt(self, f: KernelSum) -> None:

@@ -1,4 +1,7 @@
-"""The browser's half of an explorer: frames go out, pointer and key events come in."""
+"""The browser's half of an explorer: frames go out, pointer and key events come in.
+
+Serves every lecture.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,8 +15,8 @@ class Event:
     """One thing that the user did."""
 
     kind: str  # "press", "drag", "double" or "key"
-    x: float = 0.0  # as a share of the picture's width, from the left
-    y: float = 0.0  # as a share of its height, from the bottom
+    x: float = 0.0  # as a fraction of the picture's width, from the left
+    y: float = 0.0  # as a fraction of its height, from the bottom
     key: str = ""  # as the browser names it: "a", "ArrowLeft", "Delete"
     shift: bool = False
 

@@ -1,4 +1,7 @@
-"""Labelling a noisy signal: each position alone, against the best chain."""
+"""Labelling a noisy signal: each position alone, against the best chain.
+
+Serves lecture 9.
+"""
 
 import numpy as np
 from matplotlib.lines import Line2D
@@ -18,16 +21,16 @@ CHAIN = {"color": BLUE, "marker": "o", "ms": 5, "label": "best chain"}
 
 
 class ChainExplorer(Explorer):
-    """Label k scores 2 k x - k^2 at a reading x, and every change of label pays a price."""
+    """Label k scores 2 k x - k^2 at a reading x, and every change of label has a penalty."""
 
     def __init__(self) -> None:
-        self.price = slider("Price of a change", 0, 0, 10, step=0.25)
-        self.price.layout.width = "380px"
-        self.augmented = checkbox("Add the loss: find the rival")
+        self.penalty = slider("Penalty per change", 0, 0, 10, step=0.25)
+        self.penalty.layout.width = "380px"
+        self.augmented = checkbox("Loss-augmented inference")
         super().__init__(
             "Top: noisy readings of a signal with three levels. Bottom: the true labels, the best "
             "label of each position alone, and the best chain.",
-            controls=[self.price, self.augmented],
+            controls=[self.penalty, self.augmented],
         )
 
     def setup(self) -> None:
@@ -50,7 +53,7 @@ class ChainExplorer(Explorer):
         if self.augmented.value:
             scores += self.truth[:, None] != LEVELS
         alone = scores.argmax(axis=1)
-        chain = best_chain(scores, self.price.value * (np.eye(3) - 1))
+        chain = best_chain(scores, self.penalty.value * (np.eye(3) - 1))
         plot_points(self.ax, self.readings.X, size=7)
         self.label_ax.plot(alone, **ALONE)
         self.label_ax.plot(chain, **CHAIN)

@@ -1,4 +1,7 @@
-"""Forecasting the Mauna Loa record: what each kernel assumes about years that it has not seen."""
+"""Forecasting the Mauna Loa record: what each kernel assumes about years that it has not seen.
+
+Serves lecture 8.
+"""
 
 import numpy as np
 

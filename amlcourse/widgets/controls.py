@@ -1,4 +1,7 @@
-"""ipywidgets controls, sized so that three fit in a row. Read each one's `.value`."""
+"""ipywidgets controls, sized so that three fit in a row. Read each one's `.value`.
+
+Serves every lecture.
+"""
 
 import math
 from collections.abc import Iterable

@@ -1,4 +1,7 @@
-"""The multiclass SVM: a cost matrix and the points, with the class regions."""
+"""The multiclass SVM: a cost matrix and the points, with the class regions.
+
+Serves lecture 9.
+"""
 
 from itertools import permutations
 

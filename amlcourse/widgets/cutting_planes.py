@@ -1,4 +1,7 @@
-"""Cutting planes, one by one, on a problem with a single weight."""
+"""Cutting planes, one by one, on a problem with a single weight.
+
+Serves lecture 9.
+"""
 
 from functools import lru_cache
 
@@ -70,18 +73,18 @@ class CuttingPlaneExplorer(Explorer):
         j = min(self.round.value, len(visited) - 1)
         w, lower, upper = visited[j], training.lower[j], training.upper[j]
         known = np.vstack([np.zeros(len(WS)), planes[:j]])
-        model, bowl = known.max(axis=0), WS**2 / 2 / C
+        model, regulariser = known.max(axis=0), WS**2 / 2 / C
 
         self.slack_ax.plot(WS, known.T, color=tint(GREY, 0.5), lw=1)
         self.slack_ax.plot(WS, model, color=BLUE)
         self.slack_ax.plot(WS, planes[j], color=ORANGE, ls="--", lw=1.6)
-        self.objective_ax.plot(WS, bowl + SLACK, color=INK)
-        self.objective_ax.plot(WS, bowl + model, color=BLUE)
+        self.objective_ax.plot(WS, regulariser + SLACK, color=INK)
+        self.objective_ax.plot(WS, regulariser + model, color=BLUE)
         for ax, less in (self.slack_ax, w * w / 2), (self.objective_ax, 0):
             ax.plot([w, w], (np.array([lower, upper]) - less) / C, color=ORANGE, marker="o")
         best = training.upper[: j + 1].min()
-        verdict = " Done." if j == len(visited) - 1 else ""
+        status = " Converged." if j == len(visited) - 1 else ""
         return (
-            f"The model is least at w = {w:.2f}. Lower bound {lower / C:.2f}, best upper bound "
-            f"{best / C:.2f}: a gap of {1 - lower / best:z.2%}.{verdict}"
+            f"The model is minimal at w = {w:.2f}. Lower bound {lower / C:.2f}, best upper bound "
+            f"{best / C:.2f}: a gap of {1 - lower / best:z.2%}.{status}"
         )

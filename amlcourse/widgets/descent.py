@@ -1,4 +1,7 @@
-"""SGD and subgradient descent on the linear SVM, one step at a time."""
+"""SGD and subgradient descent on the linear SVM, one step at a time.
+
+Serves lecture 3.
+"""
 
 from functools import lru_cache
 
@@ -79,8 +82,10 @@ class DescentExplorer(Explorer):
         percent = np.clip(100 * (objectives / best.objective - 1), *self.curve_ax.get_ylim())
         self.curve_ax.plot(percent, color=tint(GREY, 0.4), lw=1.2)
         self.curve_ax.plot(percent[: k + 1], color=INK, lw=1.5, marker="o", markevery=[k])
-        story = self._show_step(run, k) if k else "The start: w = 0 and b = 0, so no boundary yet."
-        return f"{story}\nObjective {objectives[k]:.3f}  ·  minimum {best.objective:.3f}"
+        explanation = (
+            self._show_step(run, k) if k else "The start: w = 0 and b = 0, so no boundary yet."
+        )
+        return f"{explanation}\nObjective {objectives[k]:.3f}  ·  minimum {best.objective:.3f}"
 
     def _show_step(self, run: Descent, k: int) -> str:
         """Draw where step k began and the points that it used, and say what they did."""

@@ -1,4 +1,7 @@
-"""Draw a digit, and see how the 45 machines vote and which support vectors resemble it."""
+"""Draw a digit, and see how the 45 one-vs-one SVMs vote and which support vectors resemble it.
+
+Serves lecture 7.
+"""
 
 from functools import cache
 from typing import Any
@@ -55,7 +58,7 @@ class DigitExplorer(Explorer):
             axes[name].set(xlim=(0, SIDE), ylim=(SIDE, 0), aspect="equal", title=title)
             axes[name].set(xticks=[], yticks=[])
         axes["votes"].set(xlim=(-0.6, 9.6), ylim=(0, 9.4), xticks=range(10), yticks=[0, 3, 6, 9])
-        axes["votes"].set_title("Duels won by each digit")
+        axes["votes"].set_title("One-vs-one votes")
         axes["nearest"].set(xlim=(0, N_NEAREST), ylim=(1.7, 0), aspect="equal")
         axes["nearest"].set_title("Nearest support vectors: label and kernel value")
         axes["nearest"].set_axis_off()
@@ -85,8 +88,8 @@ class DigitExplorer(Explorer):
 
         advice = "Reset wipes the pad." if self.pad.strokes else "Draw over the example."
         return (
-            f"Read as {self.digit}, with {votes[self.digit]:.0f} of its 9 duels; next comes "
-            f"{runner_up}.\n{len(self.vectors):,} support vectors had a say. {advice}"
+            f"Classified as {self.digit}, with {votes[self.digit]:.0f} of 9 votes; next comes "
+            f"{runner_up}.\n{len(self.vectors):,} support vectors contributed. {advice}"
         )
 
     def _draw_strokes(self, strokes: list[np.ndarray]) -> None:

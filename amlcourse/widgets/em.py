@@ -1,4 +1,7 @@
-"""EM, one iteration at a time, for a mixture and for an HMM on the same frames."""
+"""EM, one iteration at a time, for a mixture and for an HMM on the same frames.
+
+Serves lecture 13.
+"""
 
 from functools import lru_cache
 
@@ -41,7 +44,7 @@ class EMExplorer(Explorer):
     def __init__(self) -> None:
         self.step = Steps("Iteration", LAST, interval_ms=250)
         self.model = choice("Model", ["mixture", "HMM"])
-        self.start = choice("First means", STARTS)
+        self.start = choice("Initial means", STARTS)
         super().__init__(
             "Three Gaussians move onto the frames as the log-likelihood climbs. Strips compare "
             "the true states with the most probable ones.",
@@ -78,6 +81,6 @@ class EMExplorer(Explorer):
         plot_strip(self.strip_ax, colour[states], 1)
         below = " (below the picture)" if step.log_probability / len(y) < FLOOR else ""
         return (
-            f"Log-likelihood {step.log_probability / len(y):.3f} a frame{below}  ·  "
+            f"Log-likelihood {step.log_probability / len(y):.3f} per frame{below}  ·  "
             f"{hamming_distance(z, states):.0%} of the frames are in the wrong state"
         )

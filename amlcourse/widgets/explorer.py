@@ -1,4 +1,7 @@
-"""The base of every explorer: it wires controls and pointer tools to one `draw` method."""
+"""The base of every explorer: it wires controls and pointer tools to one `draw` method.
+
+Serves every lecture.
+"""
 
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +15,7 @@ from matplotlib.axes import Axes
 from amlcourse.plots.figure import SIZE, STILL_PIXEL_RATIO, new_figure, still_bundle
 from amlcourse.plots.style import ORANGE, course_style
 from amlcourse.widgets.canvas import Canvas, Event
-from amlcourse.widgets.film import Film
+from amlcourse.widgets.renderer import FrameRenderer
 from amlcourse.widgets.saved import saved_picture
 from amlcourse.widgets.tools import Tool
 
@@ -40,7 +43,7 @@ class Explorer:
         with course_style():
             self.figure = new_figure(size)
             self.setup()
-            self._film = Film(self.figure)
+            self._renderer = FrameRenderer(self.figure)
 
         self.controls = [*controls, *(c for tool in self.tools for c in tool.controls)]
         if any(tool.resettable for tool in self.tools):
@@ -112,7 +115,7 @@ class Explorer:
         if self._held:
             return
         with self._hold(), course_style(), self.canvas.hold_sync():
-            self._film.clear()
+            self._renderer.clear()
             self.problem = None
             try:
                 self.canvas.caption = self.draw()
@@ -146,7 +149,7 @@ class Explorer:
     def _send_frame(self) -> None:
         ratio = min(max(self.canvas.pixel_ratio, 1), MAX_PIXEL_RATIO)
         with course_style():
-            self.canvas.frame = self._film.jpeg(ratio)
+            self.canvas.frame = self._renderer.jpeg(ratio)
 
     def _ipython_display_(self) -> None:
         data, metadata = self._repr_mimebundle_()
@@ -156,7 +159,7 @@ class Explorer:
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict, dict]:
         """The live widget, and a still for where there is no kernel."""
         with course_style():
-            png = self._film.png(STILL_PIXEL_RATIO)
+            png = self._renderer.png(STILL_PIXEL_RATIO)
         data, metadata = still_bundle(png, self.canvas.size[0], self.canvas.alt, self.caption)
         return {**self.widget._repr_mimebundle_(), **data}, metadata
 

@@ -1,4 +1,7 @@
-"""A stranger's face, rebuilt from r kernel principal components."""
+"""A test face, reconstructed from r kernel principal components.
+
+Serves lecture 10.
+"""
 
 from functools import cache
 
@@ -13,7 +16,7 @@ from amlcourse.widgets.controls import choice, int_slider, log_slider
 from amlcourse.widgets.explorer import Explorer
 
 KERNELS = {"RBF, σ = 20": RBF(20.0), "RBF, σ = 5": RBF(5.0), "linear": Linear()}
-LAST_KNOWN, N_STRANGERS = 22, 8  # the people after those are the lecture's test
+LAST_KNOWN, N_TEST_PEOPLE = 22, 8  # the people after those are the lecture's test
 
 
 @cache
@@ -28,11 +31,11 @@ class FaceExplorer(Explorer):
 
     def __init__(self) -> None:
         faces, person = datasets.faces()
-        self.faces = [faces[person == LAST_KNOWN + 1 + n][0] for n in range(N_STRANGERS)]
+        self.faces = [faces[person == LAST_KNOWN + 1 + n][0] for n in range(N_TEST_PEOPLE)]
         self.models = {name: _subspace(name) for name in KERNELS}
         self.r = log_slider("r", 10, 1, 200)
         self.r.readout_format = ".0f"
-        self.person = int_slider("Stranger", 1, 1, N_STRANGERS)
+        self.person = int_slider("Test face", 1, 1, N_TEST_PEOPLE)
         self.kernel = choice("Kernel", KERNELS.keys())
         self.damage = choice("Input", ["the truth", "noisy", "shrunk and enlarged"])
         super().__init__(
@@ -43,7 +46,7 @@ class FaceExplorer(Explorer):
 
     def setup(self) -> None:
         self.axes = self.figure.subplots(1, 3)
-        for ax, title in zip(self.axes, ["Truth", "Input", "Rebuilt"], strict=True):
+        for ax, title in zip(self.axes, ["Truth", "Input", "Reconstruction"], strict=True):
             ax.set(xlim=(0, 44 / 56), ylim=(0, 1), aspect="equal", title=title)
             ax.set_axis_off()
 
@@ -57,9 +60,9 @@ class FaceExplorer(Explorer):
         model = self.models[self.kernel.value]
         V = model.transform(given.reshape(1, -1))
         V[:, r:] = 0
-        rebuilt = model.inverse_transform(V).reshape(truth.shape)
-        titles = ["Truth", "Input", f"Rebuilt with r = {r}"]
-        for ax, image, title in zip(self.axes, [truth, given, rebuilt], titles, strict=True):
+        output = model.inverse_transform(V).reshape(truth.shape)
+        titles = ["Truth", "Input", f"Reconstruction, r = {r}"]
+        for ax, image, title in zip(self.axes, [truth, given, output], titles, strict=True):
             plot_face(ax, image, title)
         before = "exact" if given is truth else f"{psnr(given, truth):.1f} dB"
-        return f"PSNR (higher is better): input {before}  ·  rebuilt {psnr(rebuilt, truth):.1f} dB"
+        return f"PSNR (higher is better): input {before}  ·  output {psnr(output, truth):.1f} dB"

@@ -1,4 +1,7 @@
-"""The Fisher kernel of a Gaussian mixture: which points pull at the model as z does?"""
+"""The Fisher kernel of a Gaussian mixture: which points have a Fisher score like that of z?
+
+Serves lecture 6.
+"""
 
 import numpy as np
 
@@ -53,8 +56,7 @@ class FisherExplorer(Explorer):
             plot_pulls(self.ax, means, g[PARAMETERS["means"]].reshape(3, 2) * mixture.sigmas**2)
         self.ax.plot(*means.T, "D", color=INK, mec="white", ms=9, zorder=5)
         self.ax.plot(*z.T, "*", color=INK, mec="white", ms=20, zorder=5)
-        shares = np.abs(g[PARAMETERS["weights"]] + mixture.weights)[np.argsort(means[:, 0])]
-        return (
-            f"Responsibilities for z, left to right: {', '.join(f'{r:.2f}' for r in shares)}"
-            + "  ·  arrows: how z pulls at each mean" * means_move
-        )
+        responsibilities = np.abs(g[PARAMETERS["weights"]] + mixture.weights)
+        listed = ", ".join(f"{r:.2f}" for r in responsibilities[np.argsort(means[:, 0])])
+        arrows = "  ·  arrows: Fisher score of z for each mean" if means_move else ""
+        return f"Responsibilities for z, left to right: {listed}{arrows}"

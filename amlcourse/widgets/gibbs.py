@@ -1,4 +1,7 @@
-"""The sweeps of the HDP-HMM's Gibbs sampler, replayed."""
+"""The sweeps of the HDP-HMM's Gibbs sampler, replayed.
+
+Serves lecture 14.
+"""
 
 from functools import lru_cache
 

@@ -1,4 +1,7 @@
-"""Move, add and remove points under a hard margin, and see that only support vectors matter."""
+"""Move, add and remove points under a hard margin, and see that only support vectors matter.
+
+Serves lecture 1.
+"""
 
 import numpy as np
 
@@ -24,7 +27,7 @@ class HardMarginExplorer(Explorer):
         self.show_multipliers = checkbox("Show multipliers")
         self.discard = self.button("Keep only the support vectors", self._keep_support_vectors)
         super().__init__(
-            "Two classes of movable points, the widest band between them, and its support vectors",
+            "Two classes of movable points, their maximum margin, and its support vectors",
             controls=[self.discard, self.show_multipliers],
         )
 
@@ -44,8 +47,8 @@ class HardMarginExplorer(Explorer):
             solution = solve_dual(X @ X.T, t, solver="smo")
         except (NotSeparableError, NotConvergedError) as error:
             raise Impossible(
-                "No band fits between these classes, so there is no hard margin. "
-                "Move the stray point back, or press Reset."
+                "These classes are not linearly separable, so there is no hard margin. "
+                "Move the outlier back, or press Reset."
             ) from error
 
         w = (solution.a * t) @ X

@@ -1,4 +1,7 @@
-"""The clusters that each kernel finds among the same bags of visual words."""
+"""The clusters that each kernel finds among the same bags of visual words.
+
+Serves lecture 11.
+"""
 
 from functools import cache
 
@@ -12,7 +15,7 @@ from amlcourse.vision.words import VisualWords, conditional_entropy
 from amlcourse.widgets.controls import choice
 from amlcourse.widgets.explorer import Explorer
 
-SMALL_HEAP = 500
+SMALL_SAMPLE = 500
 
 
 class ImageClusterExplorer(Explorer):
@@ -23,7 +26,7 @@ class ImageClusterExplorer(Explorer):
     """
 
     def __init__(self, histograms: np.ndarray | None = None) -> None:
-        count = SMALL_HEAP if histograms is None else len(histograms)
+        count = SMALL_SAMPLE if histograms is None else len(histograms)
         self.images, labels = (part[:count] for part in datasets.fashion())
         self.classes = np.array(datasets.CLOTHES)[labels]
         if histograms is None:

@@ -1,4 +1,7 @@
-"""Isomap on a rolled-up sheet, with too few, enough and too many neighbours."""
+"""Isomap on the Swiss roll, with too few, enough and too many neighbours.
+
+Serves lecture 12.
+"""
 
 from functools import cache
 
@@ -14,7 +17,7 @@ from amlcourse.widgets.explorer import Explorer, Impossible
 
 X, ALONG = datasets.swiss_roll(250)
 VIEW = X[:, :2] + 0.18 * X[:, 2:]  # from a little beside the axis
-SHORTCUT = 0.25  # an edge that skips this share of the sheet has jumped between its layers
+SHORTCUT = 0.25  # an edge that skips this fraction of the sheet has jumped between its layers
 
 
 @cache
@@ -22,7 +25,7 @@ def _fit(n_neighbors: int) -> Isomap:
     try:
         return Isomap(2, n_neighbors).fit(X)
     except ValueError:
-        raise Impossible("The graph falls into pieces. Take more neighbours.") from None
+        raise Impossible("The graph is disconnected. Take more neighbours.") from None
 
 
 class IsomapExplorer(Explorer):
@@ -32,7 +35,7 @@ class IsomapExplorer(Explorer):
         self.neighbours = int_slider("Neighbours", 7, 2, 20)
         super().__init__(
             "A rolled-up sheet of points seen from its end, with the edges between neighbours, and"
-            " the flat map that Isomap makes of it.",
+            " the embedding that Isomap makes of it.",
             controls=[self.neighbours],
             size=(840, 350),
         )

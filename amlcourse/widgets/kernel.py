@@ -1,4 +1,7 @@
-"""A kernel SVM whose kernel, sigma, degree, C and training points can all be changed."""
+"""A kernel SVM whose kernel, sigma, degree, C and training points can all be changed.
+
+Serves lecture 4.
+"""
 
 import inspect
 from collections.abc import Callable

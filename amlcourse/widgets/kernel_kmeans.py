@@ -1,4 +1,7 @@
-"""k-means step by step, with the linear kernel beside the RBF, from the same seeds."""
+"""k-means step by step, with the linear kernel beside the RBF, from the same seeds.
+
+Serves lecture 11.
+"""
 
 import numpy as np
 

@@ -1,4 +1,7 @@
-"""Two kernel principal components as functions on the plane, and the embedding that they give."""
+"""Two kernel principal components as functions on the plane, and the embedding that they give.
+
+Serves lecture 10.
+"""
 
 import numpy as np
 
@@ -65,8 +68,9 @@ class KernelPCAExplorer(Explorer):
             plot_levels(ax, xs, ys, self.shown[side], np.abs(V[:, side]).max())
             ax.set_title(f"Component {k + 1}" + ("" if model.eigenvalues_[k] else " is zero"))
         plot_points(self.embedding, V / (np.abs(V).max() or 1), t, size=5.5)
-        shares = model.eigenvalues_[-2:] / max(K.trace() - K.sum() / len(K), 1e-9)
+        fractions = model.eigenvalues_[-2:] / max(K.trace() - K.sum() / len(K), 1e-9)
         return (
-            f"They hold {shares[0]:.1%} and {shares[1]:.1%} of the variance in feature space.\n"
+            f"They explain {fractions[0]:.1%} and {fractions[1]:.1%} of the variance "
+            "in feature space.\n"
             "Blue shading is above zero, orange below. Points move in the left map."
         )

@@ -1,4 +1,7 @@
-"""An ellipse in the plane is a flat cut through a three-dimensional feature space."""
+"""An ellipse in the plane is a flat cut through a three-dimensional feature space.
+
+Serves lecture 4.
+"""
 
 import numpy as np
 

@@ -1,4 +1,7 @@
-"""Place a line by hand, and compare its margin with the best one."""
+"""Place a line by hand, and compare its margin with the best one.
+
+Serves lecture 1.
+"""
 
 import numpy as np
 
@@ -20,7 +23,7 @@ class LineByHand(Explorer):
         self.best_w, self.best_b = (best.a * self.t) @ self.X, best.b
         self.show_best = checkbox("Show the best line, in green")
         super().__init__(
-            "Two classes, and a line through two handles with the empty band around it",
+            "Two classes, and a line through two handles with the margin around it",
             controls=[self.show_best],
         )
 
@@ -48,10 +51,12 @@ class LineByHand(Explorer):
             return f"No margin: {len(wrong)} of {len(self.X)} points on the wrong side (crossed)."
 
         plot_hyperplane(self.ax, w / margin, b / margin)
-        # Within about a pixel of the band counts as touching it.
+        # Within about a pixel of the margin counts as touching it.
         plot_support_vectors(self.ax, self.X[distances < margin + 0.02])
         praise = " As good as a hand can do!" if margin > 0.97 * best else ""
-        return f"Your margin is {margin:.3f}: {margin / best:.0%} of the best, {best:.3f}.{praise}"
+        return (
+            f"Your margin is {margin:.3f}: {margin / best:.0%} of the maximum, {best:.3f}.{praise}"
+        )
 
     def _line(self) -> tuple[np.ndarray, float]:
         """The unit w and the b of the line, facing the way that gets more points right."""

@@ -1,4 +1,7 @@
-"""A line set by hand, with every point on the curve of the chosen loss."""
+"""A line set by hand, with every point on the curve of the chosen loss.
+
+Serves lecture 3.
+"""
 
 import numpy as np
 
@@ -68,7 +71,7 @@ class LossExplorer(Explorer):
         self.points.require_two_classes()
 
         if name == "0-1":
-            return f"Total 0-1 loss {losses.sum():.0f}. It has no slope for Minimise to follow."
+            return f"Total 0-1 loss {losses.sum():.0f}. It has no gradient for Minimise to follow."
         objective = svm.primal_objective(X, t, w, b, 1, LOSSES[name])
         return (
             f"½‖w‖² {w @ w / 2:.2f} + total {name} loss {losses.sum():.2f} = {objective:.2f}"

@@ -1,4 +1,7 @@
-"""Compose a function of two points, and see whether it passes Mercer's test."""
+"""Compose a function of two points, and see whether it passes Mercer's test.
+
+Serves lecture 5.
+"""
 
 from collections.abc import Callable
 

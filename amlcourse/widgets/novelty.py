@@ -1,4 +1,7 @@
-"""SVDD beside the one-class SVM: nu, the kernel and the points, with the enclosing boundary."""
+"""SVDD beside the one-class SVM: nu, the kernel and the points, with the enclosing boundary.
+
+Serves lecture 8.
+"""
 
 import numpy as np
 from matplotlib.axes import Axes

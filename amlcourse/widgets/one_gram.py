@@ -1,4 +1,7 @@
-"""One Gram matrix, given to four algorithms."""
+"""One Gram matrix, given to four algorithms.
+
+Serves lecture 12.
+"""
 
 import numpy as np
 
@@ -12,9 +15,9 @@ from amlcourse.widgets.controls import choice, log_slider
 from amlcourse.widgets.explorer import Explorer, Impossible
 from amlcourse.widgets.points import Points
 
-STORIES = {
+CAPTIONS = {
     "ridge": "Kernel ridge solves (K + αI) a = t. Shading: its prediction.",
-    "LDA": "Kernel LDA pulls the class means apart. Shading: the coordinate along its direction.",
+    "LDA": "Kernel LDA separates the class means. Shading: the coordinate along its direction.",
     "PCA": "Kernel PCA ignores the labels. Shading: its first component.",
     "k-means": "Kernel k-means ignores the labels. Shading: which of two centroids is nearer.",
 }
@@ -26,7 +29,7 @@ class OneGramExplorer(Explorer):
     def __init__(self) -> None:
         self.sigma = log_slider("σ", 1, 0.2, 30)
         self.alpha = log_slider("α", 0.1, 0.001, 100)
-        self.algorithm = choice("Algorithm", STORIES.keys())
+        self.algorithm = choice("Algorithm", CAPTIONS.keys())
         super().__init__(
             "A Gram matrix, and the function on the plane that the chosen algorithm makes of it.",
             controls=[self.sigma, self.alpha, self.algorithm],
@@ -60,7 +63,7 @@ class OneGramExplorer(Explorer):
         surface = sign * (kernel.on_grid(X, coef, xs, ys) + bias)
         plot_levels(self.ax, xs, ys, surface, np.abs(values).max())
         agree = np.sum(sign * values * t > 0)
-        return f"{STORIES[name]}\nIts sign matches the label at {agree} of {len(t)} points."
+        return f"{CAPTIONS[name]}\nIts sign matches the label at {agree} of {len(t)} points."
 
     def _fit(self, name: str, K: np.ndarray, t: np.ndarray) -> tuple[np.ndarray, float]:
         """The a and b of the algorithm's function, sum_n a_n k(x, x_n) + b."""

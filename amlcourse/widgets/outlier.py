@@ -1,4 +1,7 @@
-"""One outlier to drag, and the boundaries that three losses give."""
+"""One outlier to drag, and the boundaries that three losses give.
+
+Serves lecture 3.
+"""
 
 import numpy as np
 

@@ -1,4 +1,7 @@
-"""Handles that can be dragged, and data points that can also be added, removed and relabelled."""
+"""Handles that can be dragged, and data points that can also be added, removed and relabelled.
+
+Serves lectures 0 to 6, 8 to 10 and 12.
+"""
 
 import numpy as np
 from matplotlib.axes import Axes

@@ -1,4 +1,7 @@
-"""Multiple-choice questions in plain HTML, so they work with no kernel and no JavaScript."""
+"""Multiple-choice questions in plain HTML, so they work with no kernel and no JavaScript.
+
+Serves every lecture.
+"""
 
 from dataclasses import dataclass
 from html import escape

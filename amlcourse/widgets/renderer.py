@@ -1,4 +1,7 @@
-"""Fast frames from one kept figure: ticks and labels are drawn once, and only the rest again."""
+"""Fast frames from one kept figure: ticks and labels are drawn once, and only the rest again.
+
+Serves every lecture.
+"""
 
 import io
 from typing import Any
@@ -12,7 +15,7 @@ from amlcourse.plots.figure import fix_layout
 from amlcourse.plots.style import DPI
 
 
-class Film:
+class FrameRenderer:
     """Splits a figure into a background, which is all it holds now, and what is added later."""
 
     def __init__(self, fig: Figure) -> None:

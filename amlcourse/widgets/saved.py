@@ -1,4 +1,7 @@
-"""The still that stands in for an explorer when a saved notebook is reopened in JupyterLab."""
+"""The still that stands in for an explorer when a saved notebook is reopened in JupyterLab.
+
+Serves every lecture.
+"""
 
 import base64
 from html import escape

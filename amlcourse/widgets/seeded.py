@@ -1,4 +1,7 @@
-"""For explorers with a button that draws their random example afresh."""
+"""For explorers with a button that draws their random example afresh.
+
+Serves lectures 11 and 13 to 15.
+"""
 
 
 class Seeded:

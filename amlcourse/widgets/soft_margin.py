@@ -1,4 +1,7 @@
-"""The soft margin: C and the points, with slacks, KKT cases and the duality gap."""
+"""The soft margin: C and the points, with slacks, KKT cases and the duality gap.
+
+Serves lecture 2.
+"""
 
 import numpy as np
 
@@ -12,7 +15,7 @@ from amlcourse.widgets.points import Points
 
 
 class SoftMarginExplorer(Explorer):
-    """Solves the dual after every change. "Shift b" spoils the solution, to open the gap."""
+    """Solves the dual after every change. "Shift b" makes it suboptimal, so the gap opens."""
 
     def __init__(self) -> None:
         self.C = log_slider("C", 0.5, 0.01, 100)

@@ -1,4 +1,7 @@
-"""Splice sites with and without position: knock the windows out of line, and see who suffers."""
+"""Splice sites with and without position: shift the windows, and compare two kernels.
+
+Serves lecture 6.
+"""
 
 from functools import cache
 from itertools import product
@@ -48,7 +51,7 @@ class SpliceExplorer(Explorer):
             "Show", [(f"{label}: {name}", label) for label, name in CLASSES.items()]
         )
         super().__init__(
-            "The share of each letter at each place of the DNA windows, and the accuracy of two "
+            "The letter frequencies at each position of the DNA windows, and the accuracy of two "
             "kernels as the windows are shifted at random.",
             controls=[self.shift, self.label],
         )

@@ -1,4 +1,7 @@
-"""How many states? The likelihood of the training frames against that of new ones."""
+"""How many states? The likelihood of the training frames against that of new ones.
+
+Serves lecture 13.
+"""
 
 from functools import lru_cache
 
@@ -18,7 +21,7 @@ FLOOR = -5.5
 
 @lru_cache
 def fits(length: int) -> tuple[np.ndarray, list[HMM], np.ndarray]:
-    """The training frames, a model of each size, and their two scores a frame."""
+    """The training frames, a model of each size, and their two scores per frame."""
     y, _ = datasets.switching(4, 2600, stay=0.9)
     y -= y.mean(axis=0)
     train, held_out = y[:length], y[max(LENGTHS) :]
@@ -42,7 +45,7 @@ class StateCountExplorer(Explorer):
         self.ax.set(xlim=(-8, 8), ylim=(-8, 8), xlabel="channel 1", ylabel="channel 2")
         self.ax.set(aspect="equal", xticks=range(-8, 9, 4), yticks=range(-8, 9, 4))
         self.score_ax.set(xlim=(0.5, 10.5), ylim=(FLOOR - 0.1, -2.3), xticks=COUNTS)
-        self.score_ax.set(xlabel="states K", ylabel="log-likelihood a frame")
+        self.score_ax.set(xlabel="states K", ylabel="log-likelihood per frame")
         self.score_ax.plot([], "o--", color=BLUE, label="training")
         self.score_ax.plot([], "s-", color=ORANGE, label="held out")
         self.figure.legend(loc="outside upper right", ncols=2)

@@ -1,4 +1,7 @@
-"""A hidden Markov model run forwards: its state machine, its matrix and a sequence from it."""
+"""A hidden Markov model run forwards: its state machine, its matrix and a sequence from it.
+
+Serves lecture 13.
+"""
 
 import numpy as np
 
@@ -15,21 +18,22 @@ LENGTH = 200
 
 
 class StateMachineExplorer(Seeded, Explorer):
-    """Each state stays with its own probability. Of what leaves, a share goes clockwise."""
+    """Each state stays with its own probability. Of what leaves, a fraction goes clockwise."""
 
     def __init__(self) -> None:
         self.stay = [slider(f"Stay: {name}", 0.9, 0, 1) for name in NAMES]
         self.clockwise = slider("Clockwise", 0.5, 0, 1, step=0.05)
         self.hide = checkbox("Hide the states")
         super().__init__(
-            "A machine of three states, its transition matrix, and readings sampled from it.",
+            "A Markov chain of three states, its transition matrix, and sampled observations.",
             controls=[*self.stay, self.clockwise, self.hide, self.button("New draw", self.reseed)],
         )
 
     @property
     def transition(self) -> np.ndarray:
-        stay, share = np.array([control.value for control in self.stay]), self.clockwise.value
-        leave = share * np.roll(np.eye(3), 1, axis=1) + (1 - share) * np.roll(np.eye(3), -1, axis=1)
+        stay, fraction = np.array([control.value for control in self.stay]), self.clockwise.value
+        clockwise = np.roll(np.eye(3), 1, axis=1)
+        leave = fraction * clockwise + (1 - fraction) * clockwise.T
         return np.diag(stay) + (1 - stay)[:, None] * leave
 
     def setup(self) -> None:
@@ -44,6 +48,6 @@ class StateMachineExplorer(Seeded, Explorer):
         plot_transitions(self.machine_ax, self.transition)
         plot_matrix(self.matrix_ax, self.transition, numbers=True)
         plot_series(self.ax, y, None if self.hide.value else z)
-        shares = ", ".join(f"{name} {np.mean(z == k):.0%}" for k, name in enumerate(NAMES))
+        occupancy = ", ".join(f"{name} {np.mean(z == k):.0%}" for k, name in enumerate(NAMES))
         visits = 1 + np.count_nonzero(np.diff(z))
-        return f"Mean length of a visit: {LENGTH / visits:.1f}  ·  time spent: {shares}"
+        return f"Mean length of a visit: {LENGTH / visits:.1f}  ·  time spent: {occupancy}"

@@ -1,4 +1,7 @@
-"""Stick-breaking, and how many of the infinitely many pieces a finite sample meets."""
+"""Stick-breaking, and how many of the infinitely many pieces a finite sample meets.
+
+Serves lecture 14.
+"""
 
 import numpy as np
 

@@ -1,4 +1,7 @@
-"""Type two strings, and see the features that they share."""
+"""Type two strings, and see the features that they share.
+
+Serves lecture 6.
+"""
 
 from heapq import nlargest
 

@@ -1,4 +1,7 @@
-"""What the pointer and the keyboard do to one Axes. A tool holds state; the explorer draws it."""
+"""What the pointer and the keyboard do to one Axes. A tool holds state; the explorer draws it.
+
+Serves every lecture.
+"""
 
 from collections.abc import Sequence
 

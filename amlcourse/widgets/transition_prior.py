@@ -1,4 +1,7 @@
-"""Transition matrices and paths drawn from the prior of the sticky HDP-HMM."""
+"""Transition matrices and paths drawn from the prior of the sticky HDP-HMM.
+
+Serves lecture 14.
+"""
 
 import numpy as np
 from scipy.special import gammaincinv

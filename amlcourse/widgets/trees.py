@@ -1,4 +1,7 @@
-"""Edit two sugar trees, and see the subtrees that they share."""
+"""Edit two sugar trees, and see the subtrees that they share.
+
+Serves lecture 6.
+"""
 
 import numpy as np
 from ipywidgets import Text

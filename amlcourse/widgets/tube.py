@@ -1,4 +1,7 @@
-"""Support vector regression: epsilon, C, sigma and the points, with the tube and the loss."""
+"""Support vector regression: epsilon, C, sigma and the points, with the tube and the loss.
+
+Serves lecture 8.
+"""
 
 import numpy as np
 

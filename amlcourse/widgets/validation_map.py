@@ -1,4 +1,7 @@
-"""A map of cross-validation errors over C and sigma, beside the classifier of the chosen cell."""
+"""A map of cross-validation errors over C and sigma, beside the classifier of the chosen cell.
+
+Serves lecture 7.
+"""
 
 from functools import cache
 
@@ -19,7 +22,7 @@ from amlcourse.widgets.explorer import Explorer
 from amlcourse.widgets.tools import ARROWS, Pick
 
 SIGMAS = np.array([0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20])
-PRICES = np.array([0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000, 10_000])
+C_VALUES = np.array([0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000, 10_000])
 DATA = {
     "moons": datasets.moons(120, noise=0.3),
     "spirals": datasets.spirals(120),
@@ -36,13 +39,13 @@ def folds(name: str) -> list[tuple[np.ndarray, np.ndarray]]:
 
 @cache
 def held_out_mistakes(name: str) -> np.ndarray:
-    """(C, sigma, point): whether the machine that was trained without a point gets it wrong."""
+    """(C, sigma, point): whether the SVM that was trained without a point gets it wrong."""
     X, t = DATA[name]
-    wrong = np.empty((len(PRICES), len(SIGMAS), len(t)), dtype=bool)
+    wrong = np.empty((len(C_VALUES), len(SIGMAS), len(t)), dtype=bool)
     for column, sigma in enumerate(SIGMAS):
         K = RBF(sigma)(X)
         for train, held_out in folds(name):
-            for row, C in enumerate(PRICES):
+            for row, C in enumerate(C_VALUES):
                 fit = solve_dual(K[np.ix_(train, train)], t[train], C, solver="smo")
                 y = K[np.ix_(held_out, train)] @ (fit.a * t[train]) + fit.b
                 wrong[row, column, held_out] = (y > 0) != (t[held_out] > 0)
@@ -54,14 +57,14 @@ class _PickCell(Pick):
 
     @property
     def cell(self) -> np.ndarray:
-        return np.rint(self.xy).clip(0, [len(SIGMAS) - 1, len(PRICES) - 1]).astype(int)
+        return np.rint(self.xy).clip(0, [len(SIGMAS) - 1, len(C_VALUES) - 1]).astype(int)
 
     def nudged(self, xy: np.ndarray, event: Event) -> np.ndarray:
         return self.cell + ARROWS[event.key]
 
 
 class ValidationMapExplorer(Explorer):
-    """The map is computed once for each data set. A click trains only the machine on show."""
+    """The map is computed once for each data set. A click trains only the SVM on show."""
 
     def __init__(self) -> None:
         self.data = choice("Data", DATA)
@@ -75,7 +78,7 @@ class ValidationMapExplorer(Explorer):
 
     def setup(self) -> None:
         self.map_ax, self.ax = self.figure.subplots(1, 2)
-        error_map(self.map_ax, SIGMAS, PRICES)
+        error_map(self.map_ax, SIGMAS, C_VALUES)
         self.map_ax.set_title("Validation error above the lowest (★)")
         plane(self.ax, (-3.6, 3.6), (-3.1, 3.1), title="Trained on all points")
         cross = Line2D([], [], ls="", marker="x", ms=9, color=INK, label="wrong when held out")
@@ -98,7 +101,7 @@ class ValidationMapExplorer(Explorer):
             frame = Rectangle((column - 0.5, row - 0.5), 1, 1, fill=False, ec=colour, lw=width)
             self.map_ax.add_artist(frame)
 
-        C, kernel = PRICES[row], RBF(SIGMAS[column])
+        C, kernel = C_VALUES[row], RBF(SIGMAS[column])
         model = SVC(C, kernel).fit(X[train], t[train])
         xs, ys = grid(self.ax)
         y = kernel.on_grid(model.support_vectors_, model.dual_coef_[0], xs, ys)

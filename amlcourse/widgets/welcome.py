@@ -1,4 +1,7 @@
-"""The first thing that a student drags: a curved boundary with a single slider."""
+"""The first thing that a student drags: a curved boundary with a single slider.
+
+Serves lecture 0.
+"""
 
 from amlcourse import datasets
 from amlcourse.kernels import RBF

@@ -73,5 +73,5 @@ def test_isomap_needs_neither_too_few_nor_too_many_neighbours():
     explorer.neighbours.value = 9
     assert ": 1 of 1,291 edges" in explorer.caption and numbers(explorer)[0] < 0.8
     explorer.neighbours.value = 2
-    assert "pieces" in explorer.caption
+    assert "disconnected" in explorer.caption
     assert explorer.flat.texts and not explorer.roll.texts

@@ -21,7 +21,7 @@ def test_a_drawing_is_read_as_the_model_reads_it(digit):
     for first, *rest in DRAWINGS[digit]:
         pad = explorer.pad
         explorer.handle(pad.event_at("press", first), *(pad.event_at("drag", xy) for xy in rest))
-    assert explorer.caption.startswith(f"Read as {digit},")
+    assert explorer.caption.startswith(f"Classified as {digit},")
     assert model.predict([explorer.image]) == [digit]
     distances = cdist([explorer.image], model.support_vectors_)[0]
     assert distances[explorer.nearest] == pytest.approx(np.sort(distances)[:8], abs=1e-3)

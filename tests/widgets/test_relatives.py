@@ -62,7 +62,7 @@ def test_the_planes_close_the_gap_after_an_overshoot():
     explorer = CuttingPlaneExplorer()
     explorer.C.value = 2
     explorer.round.value = explorer.round.last
-    assert explorer.caption.endswith("Done.")
+    assert explorer.caption.endswith("Converged.")
     training = _run(2)[0]
     assert (np.diff(training.lower) > 0).all() and training.upper[2] > training.upper[1]
 
@@ -75,8 +75,8 @@ def test_every_step_of_the_planes_is_in_the_picture():
 
 def test_a_moderate_price_helps_the_chain_and_a_high_one_flattens_it():
     explorer, wrong = ChainExplorer(), []
-    for price in (0, 1, 10):
-        explorer.price.value = price
+    for penalty in (0, 1, 10):
+        explorer.penalty.value = penalty
         alone, in_chain, changes, _ = numbers(explorer)
         wrong.append(in_chain)
     assert wrong[1] < wrong[0] == alone < wrong[2] and changes == 0

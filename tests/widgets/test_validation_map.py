@@ -5,8 +5,8 @@ from sklearn.svm import SVC
 
 from amlcourse.widgets.canvas import Event
 from amlcourse.widgets.validation_map import (
+    C_VALUES,
     DATA,
-    PRICES,
     SIGMAS,
     ValidationMapExplorer,
     folds,
@@ -18,7 +18,7 @@ from amlcourse.widgets.validation_map import (
 @pytest.mark.parametrize(("row", "column"), [(3, 3), (5, 4), (8, 6)])
 def test_the_map_is_libsvms(name, row, column):
     X, t = DATA[name]
-    peer = SVC(C=PRICES[row], gamma=SIGMAS[column] ** -2)
+    peer = SVC(C=C_VALUES[row], gamma=SIGMAS[column] ** -2)
     y = cross_val_predict(peer, X, t, cv=folds(name), method="decision_function")
     clear = np.abs(y) > 0.01
     assert clear.mean() > 0.9

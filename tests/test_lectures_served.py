@@ -1,0 +1,61 @@
+"""Each module of plots and widgets names the lectures that import it, directly or not."""
+
+import ast
+import json
+import re
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+LECTURES = {int(path.name[:2]): path for path in sorted(ROOT.glob("lectures/*.ipynb"))}
+MODULES = {
+    f"amlcourse.{package}.{path.stem}": path
+    for package in ("plots", "widgets")
+    for path in sorted(ROOT.glob(f"amlcourse/{package}/[!_]*.py"))
+}
+
+
+def imported_by(source):
+    """The modules of plots and widgets that running the source would import."""
+    names = set(re.findall(r"^ *(?:from|import) (amlcourse[\w.]*)", source, re.MULTILINE))
+    for package, listed in re.findall(r"from (amlcourse\.\w+) import (\([^)]*|.*)", source):
+        names |= {f"{package}.{name}" for name in re.findall(r"(?:^|[,(])\s*(\w+)", listed)}
+    direct = names & MODULES.keys()
+    return direct.union(*map(imported_by_module, direct))
+
+
+@cache
+def imported_by_module(name):
+    return imported_by(MODULES[name].read_text(encoding="utf-8"))
+
+
+@cache
+def imported_by_lecture(number):
+    cells = json.loads(LECTURES[number].read_bytes())["cells"]
+    return imported_by("\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "code"))
+
+
+def sentence(numbers):
+    """
+    >>> sentence([4]), sentence([1, 2, 3, 7, 8])
+    ('Serves lecture 4.', 'Serves lectures 1 to 3, 7 and 8.')
+    """
+    if numbers == list(LECTURES):
+        return "Serves every lecture."
+    parts = []
+    for _, pairs in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        run = [str(number) for _, number in pairs]
+        parts += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else run
+    listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    return f"Serves {'lectures' if len(numbers) > 1 else 'lecture'} {listed}."
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_the_docstring_names_the_lectures_that_import_it(module):
+    numbers = [number for number in LECTURES if module in imported_by_lecture(number)]
+    assert numbers, "No lecture uses this module."
+    docstring = ast.get_docstring(ast.parse(MODULES[module].read_bytes()))
+    assert re.findall(r"^Serves .*", docstring, re.MULTILINE) == [sentence(numbers)]
