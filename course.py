@@ -1,7 +1,8 @@
 """Install the course into .venv, beside this file, and run it. Needs only Python 3.11 or newer.
 
 python course.py start [DIR] [--no-browser] [--port N]    open the course in JupyterLab
-python course.py test [PYTEST OPTIONS]                    run the tests
+python course.py test [PYTEST OPTIONS]                    run the quick tests, or those named
+python course.py test --all                               run every test
 
 Other arguments go to the `amlcourse` command as they are.
 """
@@ -29,7 +30,7 @@ def main(arguments: list[str]) -> None:
     elif arguments[0] == "test":
         install(".[test]")
         os.chdir(ROOT)
-        hand_over("pytest", arguments[1:])
+        hand_over("pytest", ["--numprocesses=logical", "--maxprocesses=8", *arguments[1:]])
     else:
         install(".")
         hand_over("amlcourse", arguments)
@@ -56,7 +57,7 @@ def install(requirement: str) -> None:
 
 def run(*command: str) -> None:
     if subprocess.run(command, cwd=ROOT).returncode:
-        sys.exit("\nInstalling failed for the reason above. Mend that and run this command again.")
+        sys.exit("\nInstalling failed for the reason above. Fix that and run this command again.")
 
 
 def hand_over(module: str, arguments: list[str]) -> None:

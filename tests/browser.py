@@ -81,7 +81,7 @@ def running_course(folder, command=(sys.executable, "-m", "amlcourse"), timeout=
                 yield course
             finally:
                 http.open(course.address("api/shutdown"), data=b"").close()
-                process.wait(30)
+                process.wait(120)
         finally:
             process.kill()
             process.wait()

@@ -3,6 +3,7 @@ import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import expect
 
 from amlcourse.publish.browser import NO_CHROMIUM, find_chromium
 from tests import browser as driver
@@ -20,7 +21,8 @@ settings.load_profile("course")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-@pytest.fixture(scope="session")
+# Not for the whole session: no file of tests should see the folder as another has left it.
+@pytest.fixture(scope="module")
 def course(tmp_path_factory):
     """`amlcourse start`, running on a folder of its own."""
     with driver.running_course(tmp_path_factory.mktemp("course")) as running:
@@ -32,6 +34,7 @@ def course(tmp_path_factory):
 def browser():
     if find_chromium() is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_CHROMIUM)
+    expect.set_options(timeout=60_000)  # The default of 5 seconds is too short on a busy machine.
     with driver.chromium() as running:
         yield running
 

@@ -22,7 +22,10 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 READERS_FILES = ["submissions.zip", "export.csv", "week5.ipynb"]
 READERS_FOLDERS = ["marks/sheet1", "marks/sheet2", "marks/sheet3"]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def each_page_with(find):
+    return pytest.mark.parametrize("page", list(filter(find, PAGES)), ids=lambda page: page.name)
 
 
 def blocks(page, language):
@@ -38,10 +41,14 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@each_page
+def links(page):
+    return re.findall(r'(?:\]\(|src=")(?!https?://)([^)"\s]+)', prose(page))
+
+
+@each_page_with(links)
 def test_links_are_alive(page):
     dead = []
-    for link in re.findall(r'(?:\]\(|src=")(?!https?://)([^)"\s]+)', prose(page)):
+    for link in links(page):
         name, _, anchor = link.partition("#")
         target = page.parent / name if name else page
         if not target.exists() or (anchor and anchor not in anchors(target)):
@@ -49,14 +56,14 @@ def test_links_are_alive(page):
     assert dead == []
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+@each_page_with(lambda page: blocks(page, "python"))
 def test_examples_run(page):
     names = {"__name__": "example", "c": Config()}  # JupyterHub gives its settings file a `c`.
     for code in blocks(page, "python"):
         exec(compile(code, page.name, "exec"), names)
 
 
-@each_page
+@each_page_with(lambda page: blocks(page, "sh"))
 def test_commands_are_real(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in READERS_FILES:

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from amlcourse.widgets.soft_margin import SoftMarginExplorer
 from tests.browser import open_notebook, run_all, show_cell
+from tests.publish.notebooks import shorten
 
 RBF_GRAM = """
 def rbf_gram(X, Z, sigma):
@@ -36,7 +37,7 @@ SHOWS_ABOUT = r"""([caption, text]) => {
 }"""
 
 
-def test_lecture_02_runs_and_its_widget_answers_a_drag(page, course):
+def test_lecture_02_opens_and_its_widget_answers_a_drag(page, course):
     # The same drag without a browser gives the pixels to aim at and the caption to expect.
     twin = SoftMarginExplorer()
     before = twin.caption
@@ -45,6 +46,7 @@ def test_lecture_02_runs_and_its_widget_answers_a_drag(page, course):
     twin.handle(press, drag)
     assert twin.caption != before
 
+    shorten(course.folder / "lectures/02_soft_margin.ipynb")
     open_notebook(page, course, "lectures/02_soft_margin.ipynb")
     run_all(page)
     cell = show_cell(page, "SoftMarginExplorer()")

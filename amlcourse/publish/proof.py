@@ -4,7 +4,7 @@ import io
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,11 +22,15 @@ COLUMNS, ROWS, THUMBNAIL, GAP = 3, 4, (640, 360), 8
 
 
 @contextmanager
-def presenting(lecture: str | Path) -> Iterator[str]:
+def presenting(
+    lecture: str | Path,
+    command: Sequence[str | Path] = (sys.executable, "-m", "amlcourse"),
+    env: dict[str, str] | None = None,
+) -> Iterator[str]:
     """Run `amlcourse present` on a free port, and yield its address."""
-    command = [sys.executable, "-m", "amlcourse", "present", lecture, "--no-browser", "--port", "0"]
     with subprocess.Popen(
-        command,
+        [*command, "present", lecture, "--no-browser", "--port", "0"],
+        env=env,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

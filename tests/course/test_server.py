@@ -102,18 +102,13 @@ def test_the_kernel_is_this_python_and_answers_without_delay(page, course):
     assert "WATCH no delay: False" not in log
 
 
-def test_the_solver_is_compiled_and_the_fonts_are_listed_in_the_background(page, course, home):
-    def cached():
-        return {*home.glob("numba/svm*/*.nbc"), *home.glob("matplotlib/fontlist*.json")}
-
-    deadline = time.monotonic() + 180
-    while not any(home.glob("numba/hmm*/*.nbc")) and time.monotonic() < deadline:  # after the SVM
+def test_the_solvers_are_compiled_and_the_fonts_are_listed_in_the_background(course, home):
+    """tests/publish/test_every_slide.py checks that this is all that a lecture needs."""
+    deadline = time.monotonic() + 600
+    while not any(home.glob("numba/hmm*/*.nbc")):  # after the SVM
+        assert time.monotonic() < deadline
         time.sleep(0.2)
-    before = cached()
-    assert {path.suffix for path in before} == {".nbc", ".json"}
-    open_notebook(page, course, "lectures/02_soft_margin.ipynb")
-    run_all(page)
-    assert cached() == before
+    assert any(home.glob("numba/svm*/*.nbc")) and any(home.glob("matplotlib/fontlist*.json"))
 
 
 def test_starting_shows_no_deprecation_warning(course):

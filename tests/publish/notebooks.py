@@ -1,5 +1,7 @@
 """Small notebooks to present and export."""
 
+import re
+
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
@@ -19,6 +21,21 @@ def code(source, kind=None, tags=()):
 def save(path, *cells):
     path.parent.mkdir(parents=True, exist_ok=True)
     nbformat.write(new_notebook(cells=list(cells)), path)
+    return path
+
+
+def shorten(path):
+    """Cut a copy of a lecture down to its prose and the first cell of each kind.
+
+    That tests a front end on all that a lecture shows. test_every_slide.py runs the whole of it.
+    """
+    kinds = [r"with figure\(", r"print\(", r"^[A-Z]\w+\(\)$", r"Quiz\(", r"^check\("]
+    notebook = nbformat.read(path, as_version=4)
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    firsts = [next((c for c in cells if re.search(kind, c.source, re.M)), None) for kind in kinds]
+    imports = [cell for cell in cells if cell.metadata.slideshow.slide_type == "skip"]
+    notebook.cells = [c for c in notebook.cells if c not in cells or c in firsts + imports]
+    nbformat.write(notebook, path)
     return path
 
 

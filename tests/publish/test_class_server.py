@@ -21,6 +21,7 @@ from tests.browser import (
     show_cell,
     wait_for_notebook,
 )
+from tests.publish.notebooks import shorten
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="JupyterHub does not run on Windows")
 
@@ -35,6 +36,7 @@ c.JupyterHub.authenticator_class = "shared-password"
 c.SharedPasswordAuthenticator.user_password = "{password}"
 c.JupyterHub.spawner_class = "simple"
 c.SimpleLocalProcessSpawner.home_dir_template = "{folder}/{{username}}"
+c.Spawner.start_timeout = c.Spawner.http_timeout = 180
 c.Spawner.args = [
     "--allow-root",
     "--LabApp.expose_app_in_browser=True",
@@ -102,8 +104,8 @@ def page(browser, hub):
     ],
     ids=["JupyterLab", "Notebook 7"],
 )
-def test_a_student_runs_a_lecture_and_adds_a_point(page, hub, folder, interface, name, explorer):
-    assert (folder / "ada/amlcourse-notebooks" / name).exists()
+def test_a_student_opens_a_lecture_and_adds_a_point(page, hub, folder, interface, name, explorer):
+    shorten(folder / "ada/amlcourse-notebooks" / name)
     page.goto(f"{hub}/user/ada/{interface}/{name}")
     wait_for_notebook(page, name)
     assert ("Notebook" in page.evaluate("jupyterapp.name")) == (interface == "notebooks")
@@ -113,4 +115,4 @@ def test_a_student_runs_a_lecture_and_adds_a_point(page, hub, folder, interface,
     canvas.wait_for()
     before = caption.text_content()
     canvas.click(position={"x": 150, "y": 150})
-    expect(caption).not_to_have_text(before, timeout=30_000)
+    expect(caption).not_to_have_text(before)

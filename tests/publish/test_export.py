@@ -3,6 +3,7 @@
 import base64
 import io
 import os
+import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -23,7 +24,7 @@ from amlcourse.publish import optional
 from amlcourse.publish.browser import slide_page
 from amlcourse.publish.proof import walk
 from tests.browser import record_outside_requests
-from tests.publish.notebooks import code, save, talk, text
+from tests.publish.notebooks import code, save, shorten, talk, text
 
 
 def export(*arguments):
@@ -63,7 +64,7 @@ def test_slides_open_from_disk(browser, tmp_path):
         assert walk(page, (tmp_path / "out/other.html").as_uri()) == []
         expect(page.locator(".content img")).to_have_count(2)
         page.locator(".content a").click()
-        expect(page.locator("section.present h2")).to_have_text("Answers", timeout=30_000)
+        expect(page.locator("section.present h2")).to_have_text("Answers")
 
 
 def test_a_pdf_has_a_page_a_slide_with_the_answers_open(browser, tmp_path):
@@ -80,8 +81,9 @@ def site(tmp_path_factory):
     out = tmp_path_factory.mktemp("site")
     save(out / "exercises/02_soft_margin.ipynb", text("My work"))
     (out / "index.html").write_text("My home page")
-    lecture = workfolder.material_root() / "lectures/02_soft_margin.ipynb"
-    export("site", lecture, illustrated(tmp_path_factory.mktemp("own") / "own.ipynb"), "--out", out)
+    own = tmp_path_factory.mktemp("own")
+    lecture = shutil.copy(workfolder.material_root() / "lectures/02_soft_margin.ipynb", own)
+    export("site", shorten(lecture), illustrated(own / "own.ipynb"), "--out", out)
     return out
 
 
@@ -128,7 +130,7 @@ def test_the_site_is_read_and_searched_offline(browser, site):
         expect(page.locator("img.aml-still").last).to_be_visible()
         for word, found in [("tumour", "2. The soft margin"), ("solve_dual", "svm.solve_dual")]:
             page.goto(f"{origin}/search.html?q={word}")
-            expect(page.locator("#search-results")).to_contain_text(found, timeout=30_000)
+            expect(page.locator("#search-results")).to_contain_text(found)
         server.shutdown()
     assert outside == []
 

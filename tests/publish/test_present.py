@@ -11,8 +11,6 @@ from amlcourse.publish.proof import presenting
 from tests.browser import http, record_outside_requests
 from tests.publish.notebooks import code, save, talk, text
 
-expect.set_options(timeout=30_000)
-
 
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):

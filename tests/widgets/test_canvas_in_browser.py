@@ -36,7 +36,7 @@ def open_probe(page, course):
 
 
 def expect_caption(page, text):
-    expect(page.locator(".aml-canvas .aml-caption")).to_contain_text(text, timeout=30_000)
+    expect(page.locator(".aml-canvas .aml-caption")).to_contain_text(text)
 
 
 def test_pointer_and_keyboard(page, course):
@@ -85,14 +85,14 @@ def test_a_reopened_notebook_shows_a_still(page, course):
     course.stop_kernels()
     open_notebook(page, course, "probe.ipynb")
     still = page.get_by_alt_text("The boundary of a kernel SVM").locator("visible=true")
-    expect(still).to_have_count(1, timeout=30_000)
+    expect(still).to_have_count(1)
 
 
 @pytest.mark.usefixtures("page")  # which stops the kernel afterwards
 def test_a_dense_and_narrow_screen(browser, course):
     page = new_page(browser, width=900, scale=2)
     canvas, here, _ = open_probe(page, course)
-    expect(canvas).to_have_attribute("width", "1680", timeout=30_000)
+    expect(canvas).to_have_attribute("width", "1680")
     assert canvas.bounding_box()["width"] < 840
     page.mouse.click(*here)
     expect_caption(page, "last -3.0 2.0")

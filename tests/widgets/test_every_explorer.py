@@ -2,8 +2,10 @@
 
 import base64
 import importlib
+import inspect
 import io
 import pkgutil
+import re
 
 import ipywidgets
 import numpy as np
@@ -25,9 +27,38 @@ def explorers():
                 yield from [value] if value.draw is not Explorer.draw else []
 
 
-@pytest.fixture(params=list(explorers()), ids=lambda kind: kind.__name__)
+# How a class's source shows that it has each part, since making every explorer just to collect
+# the tests would be slow. The first test holds this to the real parts.
+SIGNS = {
+    "controls": r"controls=|Points\(|Handles\(|Strokes\(|Pick\(|Orbit\(",
+    "sliders": r"slider\(",
+    "tools": r"self\.tools = ",
+    "points": r"\bPoints\(",
+}
+
+
+def has(kind, part):
+    bases = kind.__mro__[: kind.__mro__.index(Explorer)]
+    return any(re.search(SIGNS[part], inspect.getsource(base)) for base in bases)
+
+
+def every_explorer(having=None):
+    kinds = [kind for kind in explorers() if having is None or has(kind, having)]
+    return pytest.mark.parametrize("explorer", kinds, indirect=True)
+
+
+@pytest.fixture
 def explorer(request):
     return request.param()
+
+
+def parts(explorer):
+    return {
+        "controls": explorer.controls,
+        "sliders": [control for control in explorer.controls if hasattr(control, "step")],
+        "tools": explorer.tools,
+        "points": [tool for tool in explorer.tools if isinstance(tool, Points)],
+    }
 
 
 def assert_drawn_or_explained(explorer):
@@ -49,7 +80,10 @@ def extremes(control):
     return [control.min, control.max] if hasattr(control, "min") else [False, True]
 
 
+@every_explorer()
 def test_starts_with_a_picture_and_has_a_still(explorer):
+    for part, found in parts(explorer).items():
+        assert has(type(explorer), part) == bool(found), f"SIGNS[{part!r}] misreads this explorer"
     assert explorer.problem is None
     width, height = explorer.canvas.size
     assert width <= 1200 and height <= 480, "too large for a slide"
@@ -66,13 +100,15 @@ def test_starts_with_a_picture_and_has_a_still(explorer):
     assert border.min() > 200, "something is cut off at the edge"
 
 
+@every_explorer(having="sliders")
 def test_the_browser_has_no_reason_to_move_a_slider(explorer):
-    for slider in (control for control in explorer.controls if hasattr(control, "step")):
+    for slider in parts(explorer)["sliders"]:
         place = np.log10(slider.value) if hasattr(slider, "base") else slider.value
         steps = (place - slider.min) / slider.step
         assert steps == pytest.approx(round(steps), abs=1e-6), slider.description
 
 
+@every_explorer(having="controls")
 def test_each_control_goes_to_both_ends(explorer):
     for control in explorer.controls:
         if isinstance(control, ipywidgets.Button):
@@ -84,6 +120,7 @@ def test_each_control_goes_to_both_ends(explorer):
                 assert_drawn_or_explained(explorer)
 
 
+@every_explorer(having="tools")
 def test_each_tool_takes_drags_off_the_picture_and_keys(explorer):
     for number, tool in enumerate(explorer.tools, start=1):
         start = tool.X[0] if hasattr(tool, "X") else tool.ax.viewLim.get_points().mean(axis=0)
@@ -95,9 +132,10 @@ def test_each_tool_takes_drags_off_the_picture_and_keys(explorer):
             assert_drawn_or_explained(explorer)
 
 
+@every_explorer(having="points")
 def test_points_can_coincide_and_run_out(explorer):
     first_caption = explorer.caption
-    for points in (tool for tool in explorer.tools if isinstance(tool, Points)):
+    for points in parts(explorer)["points"]:
         for label in points.classes:
             points.add(points.X[0], label)
         for keep in (len(points.X), 3, 2, 1, 0):
