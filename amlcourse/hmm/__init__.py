@@ -1,9 +1,10 @@
 """Hidden Markov models, with a given number of states or with as many as the data ask for."""
 
+from amlcourse._engine.hmm.runs import TruncationWarning
 from amlcourse.hmm.bp import BPHMM
 from amlcourse.hmm.compile import warm_up
 from amlcourse.hmm.em import HMM
-from amlcourse.hmm.hdp import HDPHMM, TruncationWarning
+from amlcourse.hmm.hdp import HDPHMM
 from amlcourse.hmm.labels import hamming_distance, match_states
 from amlcourse.hmm.messages import best_path, forward, forward_backward, sample_chain, viterbi
 from amlcourse.hmm.processes import (

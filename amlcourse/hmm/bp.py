@@ -1,50 +1,207 @@
-"""The BP-HMM: sequences that share behaviours, each showing only some of them."""
+"""The beta-process HMM and its Metropolis-Hastings sampler (lecture 15; Fox et al. 2014).
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+    F ~ Indian buffet(mass)                      f_ik: sequence i owns behaviour k
+    eta_ijk ~ Gamma(alpha + kappa delta_jk)      pi_ij is row j of eta_i, normalised over f_i
+    theta_k ~ H,  z_i1 uniform over f_i,  z_it ~ pi_{i, z_t-1},  y_it ~ N(theta_{z_it})
+
+A `Sample` holds F and z, as a `Row` for each sequence; eta and theta are marginalised. There is no
+truncation: moves add and remove columns of F, and each leaves p(F, z | y) unchanged.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
+from numpy.random import Generator
 
-from amlcourse.hmm.bp_model import Row, Sample
-from amlcourse.hmm.bp_sampler import HYPERPRIORS, BPSampler
-from amlcourse.hmm.frames import Frames
-from amlcourse.hmm.hdp_sampler import MERGE_EVERY, HDPSampler
-from amlcourse.hmm.model import Draw, Sampled, compact
-from amlcourse.hmm.prior import Prior
-from amlcourse.hmm.processes import Seed
+from amlcourse._engine.hmm.checks import Seed
+from amlcourse._engine.hmm.features import Row, Sample
+from amlcourse._engine.hmm.frames import Frames
+from amlcourse._engine.hmm.logspace import log_gamma_draws, softmax
+from amlcourse._engine.hmm.proposals import Proposer, log_pick, partner_odds
+from amlcourse._engine.hmm.runs import BPStep, Hyperpriors, Sampled, compact
+from amlcourse.hmm.emissions import Prior
+from amlcourse.hmm.hdp import HDPHMM
+from amlcourse.hmm.messages import Filtered, forward_pass
+from amlcourse.hmm.processes import harmonic, log_buffet, log_dirichlet_multinomial
 
-FIRST_BEHAVIOURS = 20
-FIRST_SWEEPS = 40
+# Shape and rate of the gamma prior on each hyperparameter that is learned.
+HYPERPRIORS = {"mass": (1.0, 0.5), "alpha": (1.0, 1.0), "kappa": (1.0, 0.01)}
+LEAST_BIRTHS_OR_DEATHS, SPLITS_OR_MERGES = 6, 3  # proposals in a sweep
+FIRST_BEHAVIOURS, FIRST_SWEEPS = 20, 40  # of the HDP-HMM from which a chain starts
 
 
 @dataclass(frozen=True)
-class BPStep(Draw):
-    """`log_probability` is log p(y, z, F | mass, alpha, kappa); `emissions` are posterior means."""
+class Model:
+    """What the moves hold fixed. A `power` below 1 anneals the Hastings factor, for burn-in."""
 
-    features: np.ndarray
-    """(sequences, behaviours): F. A sequence can own a behaviour that it never shows."""
-    moves: list[str]
-    """Each "birth", "death", "split" and "merge" that this iteration accepted."""
+    frames: Frames
+    H: Prior
     mass: float
     alpha: float
     kappa: float
+    power: float = 1.0
 
 
-def first_states(frames: Frames, prior: Prior, start: str, rng: np.random.Generator) -> np.ndarray:
-    """A burn-in heuristic: the HDP-HMM's sweeps and merges are a cheap way to a fair guess."""
-    if start == "single":
-        return np.zeros(len(frames), dtype=np.int64)
-    chain = HDPSampler.begin(frames, prior, FIRST_BEHAVIOURS, start, rng)
-    for i in range(1, FIRST_SWEEPS + 1):
-        chain.sweep(merge=i % MERGE_EVERY == 0)
-    return chain.states
+def sweep(
+    sample: Sample, model: Model, learned: Hyperpriors, rng: Generator
+) -> tuple[Sample, Model, list[str]]:
+    """One sweep of lecture 15. Also returns the names of the moves that changed F's columns."""
+    N, moves = len(sample.rows), []
+    sample = flip_shared(sample, model, rng)
+    for n in range(max(N, LEAST_BIRTHS_OR_DEATHS)):
+        sample, accepted = birth_or_death(sample, n % N, model, rng)
+        moves += accepted
+    for _ in range(SPLITS_OR_MERGES if N > 1 else 0):
+        sample, accepted = split_or_merge(sample, model, rng)
+        moves += accepted
+    return sample, draw_hyperparameters(sample, model, learned, rng), moves
+
+
+def flip_shared(sample: Sample, model: Model, rng: Generator) -> Sample:
+    """Draw theta. Then let each sequence take or drop others' behaviours, and redraw its path."""
+    frames, N, rows = model.frames, len(sample.rows), {}
+    log_B = model.H.draw(sample.statistics, rng).log_likelihoods(frames)
+    m = sample.features.sum(axis=0)
+    for i, span in enumerate(frames.spans):
+        log_eta = draw_log_eta(sample.rows[i], sample.width, model, rng)
+        forward = partial(masked_forward, log_eta, log_B[span], frames.first[span])
+        f = sample.features[i]
+        m -= f  # how many others own each behaviour
+        current = forward(f)
+        for k in rng.permutation(np.flatnonzero(m)):
+            flipped = f.copy()
+            flipped[k] = not f[k]
+            if not flipped.any():
+                continue
+            proposed = forward(flipped)
+            log_odds = np.log(m[k] / (N - m[k]))  # of owning k, a priori
+            fit = proposed.log_likelihood - current.log_likelihood
+            if log_uniform(rng) < fit + (log_odds if flipped[k] else -log_odds):
+                f, current = flipped, proposed
+        m += f
+        rows[i] = Row.of(frames, i, np.flatnonzero(f), current.sample(rng))
+    return sample.with_rows(rows)
+
+
+def birth_or_death(old: Sample, i: int, model: Model, rng: Generator) -> tuple[Sample, list[str]]:
+    """Give sequence i a behaviour fitted to a window of it, or remove one that it alone owns."""
+    propose = Proposer(model.frames, forward_pass, model.alpha, model.kappa, rng)
+    accepts, window = partial(metropolis_hastings, model, rng), propose.window(i)
+    unique = np.flatnonzero(old.features[i] & (old.features.sum(axis=0) == 1))
+    u = len(unique)
+    if rng.random() < 0.5:
+        k = old.width
+        new, forth = propose.birth(old, i, k, window)
+        born = accepts(old, new, forth, lambda: propose.death(new, i, k, old)[1] - np.log(u + 1))
+        return (new.without_empty_columns(), ["birth"]) if born else (old, [])
+    if u == 0 or len(old.rows[i].owned) == 1:
+        return old, []
+    k = int(rng.choice(unique))
+    new, forth = propose.death(old, i, k)
+    died = accepts(old, new, forth - np.log(u), lambda: propose.birth(new, i, k, window, old)[1])
+    return (new.without_empty_columns(), ["death"]) if died else (old, [])
+
+
+def split_or_merge(old: Sample, model: Model, rng: Generator) -> tuple[Sample, list[str]]:
+    """Pick a behaviour from each of two sequences. Split it if it is the same, else merge them."""
+    propose = Proposer(model.frames, forward_pass, model.alpha, model.kappa, rng)
+    i, j, *others = rng.permutation(len(old.rows)).tolist()
+    a = rng.choice(old.rows[i].owned)
+    b = rng.choice(old.rows[j].owned, p=partner_odds(old, a, j))
+    owners = [n for n in others if old.features[n, a] or old.features[n, b]] + [i, j]
+    if a == b:  # into a and a new column k. To undo that, j must pick k.
+        move, there, back = "split", propose.split, propose.merge
+        k = picked_back = old.width
+    else:  # k = b becomes a part of a. To undo that, j must pick a.
+        move, there, back = "merge", propose.merge, propose.split
+        k, picked_back = b, a
+    new, forth = there(old, a, k, owners)
+
+    def log_back() -> float:
+        return log_pick(new, i, a, j, picked_back) + back(new, a, k, owners, old)[1]
+
+    if metropolis_hastings(model, rng, old, new, log_pick(old, i, a, j, b) + forth, log_back):
+        return new.without_empty_columns(), [move]
+    return old, []
+
+
+def metropolis_hastings(
+    model: Model, rng: Generator, old: Sample, new: Sample, forth: float, back: Callable[[], float]
+) -> bool:
+    """Accept with probability p(new) q(old | new) / (p(old) q(new | old)).
+
+    `forth` is log q(new | old), and `back()` works out log q(old | new).
+    """
+    changed = [i for i, row in enumerate(new.rows) if row is not old.rows[i]]
+    gain = log_joint(new, model, changed) - log_joint(old, model, changed)
+    needed = log_uniform(rng) - gain + model.power * forth
+    # q is at most 1, so a poor proposal is refused without working out the way back.
+    return needed < 0 and needed < model.power * back()
+
+
+def draw_hyperparameters(
+    sample: Sample, model: Model, learned: Hyperpriors, rng: Generator
+) -> Model:
+    """The mass is conjugate. alpha and kappa take a Metropolis-Hastings step in their logarithm."""
+    if "mass" in learned:
+        (shape, rate), N = learned["mass"], len(sample.rows)
+        model = replace(model, mass=rng.gamma(shape + sample.width) / (rate + harmonic(N)))
+    current = sum(log_path(row, model) for row in sample.rows)
+    for name in sorted(learned.keys() - {"mass"}):
+        (shape, rate), old = learned[name], getattr(model, name)
+        step = 0.7 * rng.standard_normal()
+        new = old * np.exp(step)
+        moved = replace(model, **{name: new})
+        proposed = sum(log_path(row, moved) for row in sample.rows)
+        if log_uniform(rng) < proposed - current + shape * step - rate * (new - old):
+            model, current = moved, proposed
+    return model
+
+
+def log_uniform(rng: Generator) -> float:
+    """The logarithm of a uniform number. It is below log R with probability min(1, R)."""
+    return -rng.standard_exponential()
+
+
+def draw_log_eta(row: Row, K: int, model: Model, rng: Generator) -> np.ndarray:
+    """log eta. The path tells only of the proportions among the owned; the rest is prior."""
+    shape = model.alpha + model.kappa * np.eye(K)
+    log_eta, owned = log_gamma_draws(shape, rng), np.ix_(row.owned, row.owned)
+    seen = log_gamma_draws(shape[owned] + row.counts, rng)
+    rescale = np.logaddexp.reduce(log_eta[owned], axis=1) - np.logaddexp.reduce(seen, axis=1)
+    log_eta[owned] = seen + rescale[:, None]
+    return log_eta
+
+
+def masked_forward(
+    log_eta: np.ndarray, log_B: np.ndarray, first: np.ndarray, f: np.ndarray
+) -> Filtered:
+    """A sequence's forward pass, with pi_jk = eta_jk f_k / sum_l eta_jl f_l (lecture 15)."""
+    owned = np.flatnonzero(f)
+    rho, pi = np.full(len(owned), 1 / len(owned)), softmax(log_eta[owned].take(owned, axis=1))
+    return forward_pass(rho, pi, log_B.take(owned, axis=1), first)
+
+
+def log_path(row: Row, model: Model) -> float:
+    """log p(z_i | f_i), with the transitions marginalised."""
+    K = len(row.owned)
+    rows = log_dirichlet_multinomial(row.counts, model.alpha + model.kappa * np.eye(K))
+    return rows.sum() - np.log(K)
+
+
+def log_joint(sample: Sample, model: Model, only: list[int] | None = None) -> float:
+    """log p(y | z) + log p(z | F) + log p(F). A ratio needs `only` the paths that differ."""
+    rows = sample.rows if only is None else [sample.rows[i] for i in only]
+    paths = sum(log_path(row, model) for row in rows)
+    return float(sample.log_marginals.sum() + paths + log_buffet(sample.features, model.mass))
 
 
 @dataclass(repr=False, eq=False)
 class BPHMM(Sampled):
-    """The beta-process HMM; bp_model.py has the model and bp_sampler.py its moves.
+    """The beta-process HMM of lecture 15, fitted by repeating `sweep`.
 
     `mass` (behaviours a sequence), `alpha` (the weight of each transition) and `kappa` (the extra
     weight of staying) are learned unless given.
@@ -77,30 +234,28 @@ class BPHMM(Sampled):
     def fit(self, sequences: Any, y: None = None) -> Self:
         """Segment one (T, D) array or a list of them."""
         frames, prior = self._prepare(sequences, *HYPERPRIORS)
-        frames.check_room(FIRST_BEHAVIOURS)
-        rng = np.random.default_rng(self.random_state)
-        self._keep_best(self._run_chains(partial(self._chain, frames, prior, rng), frames), frames)
+        frames.check_room(2 * FIRST_BEHAVIOURS)
+        H, rng = Prior.of(*prior, frames.units), np.random.default_rng(self.random_state)
+        self._keep_best(self._run_chains(partial(self._chain, frames, H, rng), frames), frames)
         self.mass_, self.alpha_, self.kappa_ = self.best_.mass, self.best_.alpha, self.best_.kappa
         self.features_ = np.array([np.isin(np.arange(self.n_states_), z) for z in self.states_])
         return self
 
-    def _chain(
-        self, frames: Frames, prior: Prior, rng: np.random.Generator, start: str
-    ) -> Iterator[BPStep]:
-        learned = {name: pair for name, pair in HYPERPRIORS.items() if getattr(self, name) is None}
-        mass, alpha = self.mass or 2.0, self.alpha or 1.0
-        kappa = (
-            (100.0 if start in ("windows", "single") else 1.0) if self.kappa is None else self.kappa
-        )
-        paths = frames.split(first_states(frames, prior, start, rng))
-        rows = [Row.of(frames, i, *np.unique(z, return_inverse=True)) for i, z in enumerate(paths)]
-        sample = Sample(rows, FIRST_BEHAVIOURS, prior).without_empty_columns()
-        chain = BPSampler(frames, rng, mass, alpha, kappa, learned, sample)
+    def _chain(self, frames: Frames, H: Prior, rng: Generator, start: str) -> Iterator[BPStep]:
+        """One Markov chain, sweep by sweep."""
+        kappa = 100.0 if start in ("windows", "single") else 1.0
+        (mass, alpha, kappa), learned = self._begin(HYPERPRIORS, mass=2.0, alpha=1.0, kappa=kappa)
+        model = Model(frames, H, mass, alpha, kappa)
+        if start == "single":
+            paths = [np.zeros(length, int) for length in frames.lengths]
+        else:  # where the burn-in of a short HDP-HMM chain ends
+            hdp = HDPHMM(n_iter=2 * FIRST_SWEEPS)._chain(frames, H, rng, FIRST_BEHAVIOURS, start)
+            paths = next(step.states for step in hdp if step.iteration == FIRST_SWEEPS)
+        sample = Sample.of(frames, paths, H)
         for i in range(1, self.n_iter + 1):
             burn_in = i <= self.n_iter // 2
-            chain.power = 2 * i / self.n_iter if burn_in and self.anneal else 1.0
-            moves, sample = chain.sweep(), chain.sample
-            values = chain.mass, chain.alpha, chain.kappa
-            step = i, compact(sample.states, frames), prior.estimate(sample.statistics)
-            score = sample.log_probability(*values)
-            yield BPStep(*step, score, burn_in, sample.features, moves, *values)
+            model = replace(model, power=2 * i / self.n_iter if burn_in and self.anneal else 1.0)
+            sample, model, moves = sweep(sample, model, learned, rng)
+            z, theta = compact(sample.states, frames), H.estimate(sample.statistics)
+            step = i, z, theta, log_joint(sample, model), burn_in
+            yield BPStep(*step, sample.features, moves, model.mass, model.alpha, model.kappa)

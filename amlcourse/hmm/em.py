@@ -1,77 +1,53 @@
-"""The hidden Markov model with a given number of states, learned by expectation maximisation."""
+"""The hidden Markov model with a given number of states, learned by EM (lecture 13)."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.exceptions import NotFittedError
 
-from amlcourse._engine.limits import require_positive, require_whole
-from amlcourse._engine.parallel import own_cores
-from amlcourse._engine.progress import Progress
-from amlcourse.hmm import messages
-from amlcourse.hmm.emissions import Emissions
-from amlcourse.hmm.frames import Frames, Units, as_sequences
-from amlcourse.hmm.model import SequenceModel, Step, compact, trace_stride
-from amlcourse.hmm.prior import Prior, prepare
-from amlcourse.hmm.processes import Seed
-from amlcourse.hmm.starts import first_statistics, plan_starts
-
-# The prior counts as this many frames: nothing beside real data, but all that an unused state has.
-PRIOR_WEIGHT = 1e-6
-
-Parameters = tuple[np.ndarray, np.ndarray, Emissions]
+from amlcourse._engine.hmm.checks import Seed, check_chain, check_emissions
+from amlcourse._engine.hmm.emissions import Emissions
+from amlcourse._engine.hmm.frames import Frames
+from amlcourse._engine.hmm.restarts import Parameters, Restarted, with_pseudo_counts
+from amlcourse.hmm.emissions import Prior
+from amlcourse.hmm.messages import forward, forward_backward, forward_pass, sample_chain, viterbi
 
 
-@dataclass(frozen=True)
-class EMStep(Step):
-    """`log_probability` is the log-likelihood, and `states` each frame's most probable state."""
-
-    initial: np.ndarray
-    transition: np.ndarray
-
-
-def e_step(parameters: Parameters, frames: Frames) -> messages.Smoothed:
-    initial, transition, emissions = parameters
-    table = emissions.log_likelihoods(frames)
-    return messages.run_forward(initial, transition, table, frames.first).smooth()
+def e_step(
+    frames: Frames, rho: np.ndarray, A: np.ndarray, theta: Emissions
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Forward-backward: the responsibilities r (T, K), the expected step counts, and log p(y)."""
+    expected = forward_pass(rho, A, theta.log_likelihoods(frames), frames.first).smooth()
+    return expected.probabilities, expected.counts, expected.log_likelihood
 
 
 def m_step(
-    expected: messages.Smoothed, old: Parameters, frames: Frames, prior: Prior, weight: float
+    frames: Frames, r: np.ndarray, counts: np.ndarray, old: Parameters, H: Prior, weight: float
 ) -> Parameters:
-    """Count and average as if the states were known, with their probabilities as weights.
+    """Count and average, with the responsibilities as weights (lecture 13).
 
-    The prior counts as `weight` frames. What was impossible stays so.
+    The prior H counts as `weight` frames, so that an unused state still has parameters.
     """
-    starts = expected.probabilities[frames.first].sum(axis=0) + PRIOR_WEIGHT**2 * (old[0] > 0)
-    steps = expected.counts + PRIOR_WEIGHT**2 * (old[1] > 0)
-    emissions = prior.estimate(expected.probabilities.T @ frames.products, weight)
-    return starts / starts.sum(), steps / steps.sum(axis=1, keepdims=True), emissions
-
-
-def collapsed(step: Step) -> bool:
-    """Whether a state has shrunk onto a few frames or one value, where no likelihood is too high.
-
-    Variances are shares of the prior's noise. A quiet state with many frames is no collapse.
-    """
-    R, units = step.emissions.whiteners, step.emissions.units
-    narrowest = np.linalg.norm(R[..., units.n_regressors :], 2, axis=(1, 2)) ** -2
-    counts = np.bincount(np.concatenate(step.states), minlength=len(R))
-    flat = narrowest * counts < 30 * PRIOR_WEIGHT  # only the prior keeps it above 0
-    small = (counts <= 10) & (narrowest < 0.02)
-    return bool(np.any((counts > 0) & (flat | small)))
+    starts = with_pseudo_counts(r[frames.first].sum(axis=0), old.rho)
+    counts = with_pseudo_counts(counts, old.A)
+    rho = starts / starts.sum()
+    A = counts / counts.sum(axis=1, keepdims=True)
+    statistics = r.T @ frames.products  # sum_t r_t(k) (1, y_t, y_t y_t^T)
+    theta = H.estimate(statistics, weight)  # divides by N_k, for mu_k and Sigma_k
+    return Parameters(rho, A, theta)
 
 
 @dataclass(repr=False, eq=False)
-class HMM(SequenceModel):
-    """z_t ~ transition[z_t-1] and y_t ~ N(mean and covariance of z_t).
+class HMM(Restarted):
+    """The hidden Markov model of lecture 13: z_t ~ A[z_t-1], and y_t ~ N(mu_z_t, Sigma_z_t).
 
     EM runs `n_init` times, until the log-likelihood gains less than `tol` a frame, and the most
-    likely run is kept. `start` is "auto", "windows", "kmeans" or "random" (see starts.py), or an
-    HMM whose parameters to begin from. After `fit`, `states_` are the Viterbi paths, `n_states_`
-    counts the states on them, and `trace_` has an `EMStep` for the start and for each update.
+    likely run is kept. `start` is "auto", "windows", "kmeans" or "random", or an HMM whose
+    parameters to begin from. After `fit`, `states_` are the Viterbi paths, `n_states_` counts the
+    states on them, and `trace_` has an `EMStep` for the start and for each update.
 
     If a state of that run has collapsed, the fit is repeated with the samplers' prior, worth one
     frame, and their allowance for rounding. From a given HMM it is always plain EM.
@@ -90,6 +66,53 @@ class HMM(SequenceModel):
     start: "str | HMM" = "auto"
     random_state: Seed = None
 
+    def fit(self, sequences: Any, y: None = None) -> Self:
+        """Learn from one (T, D) array or a list of them."""
+        frames, prior = self._prepare(sequences)
+        H = Prior.of(*prior, frames.units)
+        refitted = self._keep_best_run(partial(self._em, frames, H), frames, H)
+        if refitted:  # report on the frames as given, without the allowance for rounding
+            frames, self.log_likelihood_ = self._frames(sequences), self.score(sequences)
+        self._keep_states(viterbi(*self._chain(frames))[0], frames)
+        return self
+
+    def _em(
+        self, frames: Frames, H: Prior, parameters: Parameters, weight: float
+    ) -> Iterator[tuple[Parameters, np.ndarray, float]]:
+        """One run of Baum-Welch. Yields each set of parameters with its r and log p(y)."""
+        before = -np.inf
+        for iteration in range(self.n_iter + 1):
+            r, counts, log_p = e_step(frames, *parameters)
+            yield parameters, r, log_p
+            if iteration == self.n_iter or abs(log_p - before) < self.tol * len(frames):
+                return
+            parameters, before = m_step(frames, r, counts, parameters, H, weight), log_p
+
+    def log_likelihoods(self, sequences: Any) -> np.ndarray:
+        """(T, K): log p(y_t | z_t = k), as `forward` and `viterbi` take it."""
+        return self._chain(self._frames(sequences))[2]
+
+    def score(self, sequences: Any, y: None = None) -> float:
+        """log p(y), summed over the sequences."""
+        return forward(*self._chain(self._frames(sequences))).log_likelihood
+
+    def predict(self, sequences: Any) -> list[np.ndarray]:
+        """The most probable path of each sequence."""
+        frames = self._frames(sequences)
+        return frames.split(viterbi(*self._chain(frames))[0])
+
+    def predict_proba(self, sequences: Any) -> list[np.ndarray]:
+        """For each sequence, (T, K): p(z_t = k | y)."""
+        frames = self._frames(sequences)
+        return frames.split(forward_backward(*self._chain(frames)).probabilities)
+
+    def sample(self, length: int, random_state: Seed = None) -> tuple[np.ndarray, np.ndarray]:
+        """Observations (length, D), and the states (length,) that made them."""
+        self._check_ready()
+        rng = np.random.default_rng(random_state)
+        z = sample_chain(self.initial_, self.transition_, length, rng)
+        return self.emissions_.sample(z, rng), z
+
     @classmethod
     def from_parameters(
         cls,
@@ -103,126 +126,12 @@ class HMM(SequenceModel):
 
         `means` is (K, D) or (K,). `covariances` is (K, D, D), a variance a state, or one for all.
         """
-        start, A = messages.check_chain(initial, transition)
-        K, mu, Sigma = len(A), np.asarray(means, float), np.asarray(covariances, float)
-        if mu.ndim not in (1, 2) or len(mu) != K or not np.isfinite(mu).all():
-            raise ValueError(f"means must be {K} finite numbers or rows, one for each state.")
-        mu = mu.reshape(K, -1)
-        shape = (K, D := mu.shape[1], D)
-        if Sigma.shape in ((), (K,)):
-            Sigma = np.ones(shape) * Sigma.reshape(-1, 1, 1) * np.eye(D)
-        lag = np.zeros(shape) if dynamics is None else np.asarray(dynamics, float)
-        if Sigma.shape != shape or lag.shape != shape or not np.isfinite([Sigma, lag]).all():
-            raise ValueError(f"covariances and dynamics must be finite, and have shape {shape}.")
-        symmetric = np.allclose(Sigma, Sigma.mT, atol=1e-8 * np.abs(Sigma).max())
-        if not (symmetric and np.linalg.eigvalsh(Sigma).min() > 0):
-            raise ValueError("Each covariance must be symmetric and positive definite.")
-        noise = np.sqrt(np.diagonal(Sigma.mean(axis=0)))
-        units = Units.plain(mu.mean(axis=0), noise, dynamics is not None)
-        model = cls(K, "gaussian" if dynamics is None else "autoregressive")
-        model.initial_, model.transition_ = start, A
-        model._keep_emissions(Emissions.of(mu, lag, Sigma, units))
+        rho, A = check_chain(initial, transition)
+        model = cls(len(A), "gaussian" if dynamics is None else "autoregressive")
+        model.initial_, model.transition_ = rho, A
+        model._keep_emissions(check_emissions(len(A), means, covariances, dynamics))
         return model
 
-    def fit(self, sequences: Any, y: None = None) -> Self:
-        """Learn from one (T, D) array or a list of them."""
-        for name in ("n_states", "n_iter", "n_init"):
-            require_whole(name, getattr(self, name))
-        require_positive("tol", self.tol, or_zero=True)
-        frames, prior = prepare(sequences, self.emissions)
-        frames.check_room(3 * self.n_states)
-        with own_cores():
-            trace = self._best_run(frames, prior, PRIOR_WEIGHT)
-            if repeated := collapsed(trace[-1]) and not isinstance(self.start, HMM):
-                frames.allow_for_rounding()
-                trace = self._best_run(frames, prior, 1.0)
-        self.trace_, last = trace, trace[-1]
-        self.initial_, self.transition_ = last.initial, last.transition
-        self.log_likelihood_, self.n_iter_ = last.log_probability, last.iteration
-        self._keep_emissions(last.emissions)
-        if repeated:  # report on the frames as they were given
-            frames, self.log_likelihood_ = self._frames(sequences), self.score(sequences)
-        self._keep_states(messages.viterbi(*self._chain(frames))[0], frames)
-        return self
-
-    def _best_run(self, frames: Frames, prior: Prior, weight: float) -> list[EMStep]:
-        starts = self._starts(frames, prior)
-        with Progress("HMM", len(starts)) as progress:
-            runs = (self._run(s, frames, prior, weight, progress, i) for i, s in enumerate(starts))
-            # Rounded, so that rounding error does not choose among equal runs.
-            return max(runs, key=lambda steps: round(steps[-1].log_probability, 4))
-
-    def _starts(self, frames: Frames, prior: Prior) -> list[Parameters]:
-        K, rng, given = self.n_states, np.random.default_rng(self.random_state), self.start
-        if isinstance(given, HMM):
-            given._check_ready()
-            if given.means_.shape != (shape := (K, len(frames.units.centre))):
-                raise ValueError(f"start has means of shape {given.means_.shape}, not {shape}.")
-            emissions = Emissions.of(given.means_, given.dynamics_, given.covariances_, prior.units)
-            return [(given.initial_, given.transition_, emissions)]
-        guesses = [
-            prior.estimate(first_statistics(start, frames, prior, K, rng))
-            for start in plan_starts(given, self.n_init, frames)
-        ]
-        return [(np.full(K, 1 / K), (np.eye(K) + 1 / K) / 2, guess) for guess in guesses]
-
-    def _run(
-        self,
-        parameters: Parameters,
-        frames: Frames,
-        prior: Prior,
-        weight: float,
-        progress: Progress,
-        part: int,
-    ) -> list[EMStep]:
-        trace, before, stride = [], -np.inf, trace_stride(frames, self.n_iter)
-        for i in range(self.n_iter + 1):
-            expected = e_step(parameters, frames)
-            now = expected.log_likelihood
-            done = i == self.n_iter or abs(now - before) < self.tol * len(frames)
-            if done or i % stride == 0:
-                states = compact(expected.probabilities.argmax(axis=1), frames)
-                trace.append(EMStep(i, states, parameters[2], now, *parameters[:2]))
-            progress.report(1.0 if done else i / self.n_iter, part)
-            if done:
-                break
-            parameters, before = m_step(expected, parameters, frames, prior, weight), now
-        return trace
-
-    def _check_ready(self) -> None:
-        if not hasattr(self, "emissions_"):
-            raise NotFittedError("This HMM has no parameters yet: use fit or HMM.from_parameters.")
-
-    def _frames(self, sequences: Any) -> Frames:
-        self._check_ready()
-        units = self.emissions_.units
-        return Frames(as_sequences(sequences, units.names)[0], units)
-
     def _chain(self, frames: Frames) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        table = self.emissions_.exact_log_likelihoods(frames)
-        return self.initial_, self.transition_, table, frames.lengths
-
-    def log_likelihoods(self, sequences: Any) -> np.ndarray:
-        """(T, K): log p(y_t | z_t = k), as `forward` and `viterbi` take it."""
-        return self._chain(self._frames(sequences))[2]
-
-    def score(self, sequences: Any, y: None = None) -> float:
-        """log p(y), summed over the sequences."""
-        return messages.forward(*self._chain(self._frames(sequences))).log_likelihood
-
-    def predict(self, sequences: Any) -> list[np.ndarray]:
-        """The most probable path of each sequence."""
-        frames = self._frames(sequences)
-        return frames.split(messages.viterbi(*self._chain(frames))[0])
-
-    def predict_proba(self, sequences: Any) -> list[np.ndarray]:
-        """For each sequence, (T, K): p(z_t = k | y)."""
-        frames = self._frames(sequences)
-        return frames.split(messages.forward_backward(*self._chain(frames)).probabilities)
-
-    def sample(self, length: int, random_state: Seed = None) -> tuple[np.ndarray, np.ndarray]:
-        """Observations (length, D), and the states (length,) that made them."""
-        self._check_ready()
-        rng = np.random.default_rng(random_state)
-        states = messages.sample_chain(self.initial_, self.transition_, length, rng)
-        return self.emissions_.sample(states, rng), states
+        log_B = self.emissions_.exact_log_likelihoods(frames)
+        return self.initial_, self.transition_, log_B, frames.lengths

@@ -1,99 +1,69 @@
-"""Gaussian and autoregressive emissions.
+"""The conjugate prior H of the emissions, under all three models (lectures 13 to 15).
 
-Both are the regression y_t ~ N(W_k x_t, Sigma_k): on x_t = 1, or on x_t = (1, y_t-1).
+In state k, y_t ~ N(W_k x_t, Sigma_k). For Gaussian emissions x_t = 1, and W_k is the mean. For
+autoregressive ones x_t = (1, y_t-1). With u_t = (x_t, y_t), a state's sufficient statistics are the
+sum of u_t u_t^T over its frames. `statistics` has that as a row for each state; its first entry,
+the sum of 1 * 1, is the number of frames N_k.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from scipy.special import gammaln
 
-from amlcourse.hmm.frames import Frames, Units, pack
+from amlcourse._engine.hmm.emissions import Emissions
+from amlcourse._engine.hmm.frames import Units, cholesky, pack
 
 
 @dataclass(frozen=True)
-class Emissions:
-    """In state k, y_t ~ N(means[k] + dynamics[k] y_t-1, covariances[k]).
+class Prior:
+    """Matrix-normal inverse-Wishart: Sigma ~ IW(dof, S), and W ~ MN(M, Sigma, V^-1).
 
-    Kept as the matrices R_k = Sigma_k^-1/2 (-W_k, I), which make R_k u_t standard normal.
+    It is kept as the statistics of pseudo-observations, so the posterior just adds the real ones.
+    The Cholesky factor F of that sum has the factors of the posterior's V and S on its diagonal,
+    and the last D rows of F^-1 are S^-1/2 (-M, I). `Emissions` takes Sigma^-1/2 (-W, I).
     """
 
-    whiteners: np.ndarray
+    pseudo: np.ndarray
+    dof: float
     units: Units
 
     @classmethod
-    def of(
-        cls, means: np.ndarray, dynamics: np.ndarray, covariances: np.ndarray, units: Units
-    ) -> Self:
-        """From parameters in the data's own units, of shapes (K, D), (K, D, D) and (K, D, D)."""
-        keep, noise = units.kept, units.noise
-        offsets = (means + dynamics @ units.centre - units.centre) / noise
-        W = np.dstack([offsets[:, keep], (dynamics * noise / noise[:, None])[:, keep][..., keep]])
-        Sigma = (covariances / np.outer(noise, noise))[:, keep][..., keep]
-        root = np.linalg.inv(np.linalg.cholesky(Sigma))
-        return cls(np.dstack([-root @ W[..., : units.n_regressors], root]), units)
+    def of(cls, M: np.ndarray, V: np.ndarray, S: np.ndarray, dof: float, units: Units) -> Self:
+        return cls(pack(np.block([[V, V @ M.T], [M @ V, M @ V @ M.T + S]])), dof, units)
 
-    def __getitem__(self, states: Any) -> "Emissions":
-        return Emissions(self.whiteners[states], self.units)
+    def estimate(self, statistics: np.ndarray, weight: float = 1.0) -> Emissions:
+        """W = M and Sigma = S / (N + weight) of the posterior: its mean, if dof = D + 2.
 
-    @cached_property
-    def coefficients(self) -> np.ndarray:
-        """Row k, times a frame's products, is log p(y_t | k) = log |R_k| - |R_k u_t|^2 / 2 - c."""
-        R = self.whiteners
-        rows = pack(R.mT @ R * (np.eye(R.shape[2]) / 2 - 1))  # A pair i < j stands for two terms.
-        rows[:, 0] += self._log_peaks()
-        return rows
+        As the prior's weight goes to 0, these are the weighted moments of lecture 13.
+        """
+        F, N = cholesky(statistics + weight * self.pseudo), statistics[:, :1, None]
+        whitened = np.linalg.inv(F)[:, self.units.n_regressors :]
+        return Emissions(np.sqrt(N + weight) * whitened, self.units)
 
-    def _log_peaks(self) -> np.ndarray:
-        diagonal = np.diagonal(self.whiteners, self.units.n_regressors, 1, 2)
-        return np.log(diagonal / self.units.noise[self.units.kept] / np.sqrt(2 * np.pi)).sum(axis=1)
+    def draw(self, statistics: np.ndarray, rng: np.random.Generator) -> Emissions:
+        """A posterior sample for each state, by Bartlett's decomposition of the Wishart."""
+        D, Q = self.units.n_channels, self.units.n_regressors
+        F, N = cholesky(statistics + self.pseudo), statistics[:, :1]
+        noise, d = np.tril(rng.standard_normal((len(statistics), D, Q + D)), Q), np.arange(D)
+        noise[:, d, Q + d] = np.sqrt(rng.chisquare(self.dof + N - d[::-1]))
+        return Emissions(noise @ np.linalg.inv(F), self.units)
 
-    def log_likelihoods(self, frames: Frames) -> np.ndarray:
-        """(T, K): log p(y_t | z_t = k)."""
-        return frames.products @ self.coefficients.T
+    def log_marginal(self, statistics: np.ndarray) -> np.ndarray:
+        """The marginal likelihood of each state's frames, with W and Sigma integrated out."""
+        of_prior, per_frame = self._constants
+        return self._log_normaliser(statistics) - of_prior - per_frame * statistics[..., 0]
 
-    def exact_log_likelihoods(self, frames: Frames) -> np.ndarray:
-        """The same, but from R_k u_t where a narrow state far out would cost the product digits."""
-        if np.abs(self.coefficients).max() < 1e6:
-            return self.log_likelihoods(frames)
-        u = frames.products[:, : self.whiteners.shape[2]].T.copy()  # the products with u_0 = 1
-        squares = np.transpose([np.square(R @ u).sum(axis=0) for R in self.whiteners])
-        return np.outer(u[0], self._log_peaks()) - squares / 2
+    def _log_normaliser(self, statistics: np.ndarray) -> np.ndarray:
+        D, Q = self.units.n_channels, self.units.n_regressors
+        logs = np.log(np.diagonal(cholesky(statistics + self.pseudo), 0, -2, -1))
+        dof = self.dof + statistics[..., :1]
+        per_channel = gammaln((dof - np.arange(D)) / 2) - dof * logs[..., Q:]
+        return per_channel.sum(axis=-1) - D * logs[..., :Q].sum(axis=-1)
 
     @cached_property
-    def _in_data_units(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        units, Q = self.units, self.units.n_regressors
-        root = np.linalg.inv(self.whiteners[..., Q:])
-        W = -root @ self.whiteners[..., :Q]
-        grow, shrink = units.restore, np.diag(1 / units.noise)[:, units.kept]
-        lag = W[..., 1:] if units.autoregressive else np.zeros_like(root)
-        dynamics = grow @ lag @ shrink.T
-        means = units.centre + W[..., 0] @ grow.T - dynamics @ units.centre
-        return means, dynamics, grow @ root @ root.mT @ grow.T
-
-    @property
-    def means(self) -> np.ndarray:
-        """(K, D). For autoregressive emissions, the constant term."""
-        return self._in_data_units[0]
-
-    @property
-    def dynamics(self) -> np.ndarray:
-        """(K, D, D). Zero for Gaussian emissions."""
-        return self._in_data_units[1]
-
-    @property
-    def covariances(self) -> np.ndarray:
-        """(K, D, D)."""
-        return self._in_data_units[2]
-
-    def sample(self, states: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """(T, D): one observation for each state of a path."""
-        y = rng.standard_normal((len(states), len(self.units.centre)))
-        for k, (values, vectors) in enumerate(zip(*np.linalg.eigh(self.covariances), strict=True)):
-            root = vectors * np.sqrt(values.clip(0)) @ vectors.T  # A constant channel has 0.
-            y[states == k] = self.means[k] + y[states == k] @ root
-        if self.units.autoregressive:
-            for t, k in enumerate(states):
-                y[t] += self.dynamics[k] @ (y[t - 1] if t else self.units.centre)
-        return y
+    def _constants(self) -> tuple[np.ndarray, float]:
+        per_frame = np.log(np.sqrt(np.pi) * self.units.noise[self.units.kept]).sum()
+        return self._log_normaliser(np.zeros_like(self.pseudo)), per_frame

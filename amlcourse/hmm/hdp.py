@@ -1,42 +1,128 @@
-"""The HDP-HMM: a hidden Markov model that learns how many states it needs."""
+"""The sticky HDP-HMM in its weak limit, and its Gibbs sampler (lecture 14; Fox et al. 2011).
 
-import warnings
+beta ~ Dirichlet(gamma / L, ..., gamma / L)        the shared weights of the L states
+pi_j ~ Dirichlet(alpha beta + kappa delta_j)       row j of the transition matrix
+theta_k ~ H,  z_1 ~ beta,  z_t ~ pi_{z_t-1},  y_t ~ N(theta_{z_t})
+"""
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
+from numpy.random import Generator
 
-from amlcourse._engine.limits import require_whole
-from amlcourse.hmm.frames import Frames
-from amlcourse.hmm.hdp_sampler import HYPERPRIORS, MERGE_EVERY, HDPSampler
-from amlcourse.hmm.model import Draw, Sampled, compact, most_probable
-from amlcourse.hmm.prior import Prior
-from amlcourse.hmm.processes import Seed
+from amlcourse._engine.hmm.checks import Seed
+from amlcourse._engine.hmm.emissions import Emissions
+from amlcourse._engine.hmm.frames import Frames, sum_by_state, transition_counts
+from amlcourse._engine.hmm.logspace import log_beta_draws
+from amlcourse._engine.hmm.runs import HDPStep, Hyperpriors, Sampled, compact
+from amlcourse._engine.hmm.starts import MERGE_EVERY, first_emissions, merge_best_pair
+from amlcourse.hmm.emissions import Prior
+from amlcourse.hmm.messages import forward_pass
+from amlcourse.hmm.processes import dirichlet, log_dirichlet_multinomial, table_counts
 
-TRUNCATIONS = (20, 40, 80, 160)
-CROWDED = 0.8  # With more than this share of the states in use, the truncation may be a cap.
-
-
-class TruncationWarning(UserWarning):
-    """The data may have more states than the truncation allows."""
+# Shape and rate of the gamma prior on each hyperparameter that is learned.
+HYPERPRIORS = {"gamma": (2.0, 1.0), "alpha": (1.0, 0.1), "kappa": (1.0, 0.01)}
 
 
 @dataclass(frozen=True)
-class HDPStep(Draw):
-    """`log_probability` is log p(y, z | beta, alpha, kappa). Arrays cover all L states."""
+class Parameters:
+    """All the unknowns but the state sequence. Arrays cover all L states."""
 
+    theta: Emissions
     beta: np.ndarray
-    transition: np.ndarray
+    pi: np.ndarray
     gamma: float
     alpha: float
     kappa: float
 
 
+def sweep(
+    frames: Frames,
+    H: Prior,
+    old: Parameters,
+    learned: Hyperpriors,
+    rng: Generator,
+    z: np.ndarray | None = None,
+) -> tuple[np.ndarray, Parameters]:
+    """One Gibbs sweep of lecture 14. A given state sequence z takes the place of step 1."""
+    beta, alpha, kappa, L = old.beta, old.alpha, old.kappa, len(old.beta)
+
+    # 1. The state sequence, as one block: filter forwards, sample backwards.
+    if z is None:
+        z = forward_pass(beta, old.pi, old.theta.log_likelihoods(frames), frames.first).sample(rng)
+
+    # 2. The transition counts n, and the table counts m.
+    n = transition_counts(z, L, frames.first)
+    m = table_counts(n, alpha * beta + kappa * np.eye(L), rng)
+
+    # 3. The override: w_j tables on the diagonal owe their dish to kappa, and so have no vote.
+    w = rng.binomial(m.diagonal(), kappa / (alpha * beta + kappa))
+    m = m - np.diag(w)
+    votes = m.sum(axis=0) + np.bincount(z[frames.first], minlength=L)  # z_1 ~ beta votes too
+    gamma, alpha, kappa = draw_hyperparameters(old, n, m, w, votes, learned, rng)
+
+    # 4. The shared weights.
+    beta = dirichlet(gamma / L + votes, rng)
+
+    # 5. The rows. Steps 2 to 4 marginalised them, so they must be drawn after beta.
+    pi = dirichlet(alpha * beta + kappa * np.eye(L) + n, rng)
+
+    # 6. The emissions, each from the posterior given its frames.
+    theta = H.draw(sum_by_state(frames.products, z, L), rng)
+    return z, Parameters(theta, beta, pi, gamma, alpha, kappa)
+
+
+def draw_hyperparameters(
+    old: Parameters,
+    n: np.ndarray,
+    m: np.ndarray,
+    w: np.ndarray,
+    votes: np.ndarray,
+    learned: Hyperpriors,
+    rng: Generator,
+) -> tuple[float, float, float]:
+    """gamma, alpha and kappa given the tables. Those not in `learned` stay as they are.
+
+    A concentration c seats n customers at m tables with a probability proportional to
+    c^m Gamma(c) / Gamma(c + n). That ratio is an integral over r^c, for an auxiliary
+    r ~ Beta(c, n). Given r, a gamma prior on c is conjugate.
+    """
+
+    def draw(name: str, n_tables: int, log_r: np.ndarray) -> float:
+        if name not in learned:
+            return getattr(old, name)
+        shape, rate = learned[name]
+        return rng.gamma(shape + n_tables) / (rate - log_r.sum())
+
+    customers = n.sum(axis=1)
+    log_r = log_beta_draws(old.alpha + old.kappa, customers[customers > 0], rng)
+    alpha, kappa = draw("alpha", m.sum(), log_r), draw("kappa", w.sum(), log_r)
+    top_tables = table_counts(votes, old.gamma / len(votes), rng)  # beta's own restaurant
+    gamma = draw("gamma", top_tables.sum(), log_beta_draws(old.gamma, votes.sum(), rng))
+    return gamma, alpha, kappa
+
+
+def log_path(
+    n: np.ndarray, starts: np.ndarray, beta: np.ndarray, alpha: float, kappa: float
+) -> float:
+    """log p(z | beta, alpha, kappa) from z's steps and first states, with pi marginalised."""
+    rows = log_dirichlet_multinomial(n, alpha * beta + kappa * np.eye(len(beta)))
+    return rows.sum() + starts @ np.log(beta)
+
+
+def log_joint(frames: Frames, H: Prior, z: np.ndarray, p: Parameters) -> float:
+    """log p(y, z | beta, alpha, kappa), with pi and theta marginalised."""
+    n, starts, statistics = frames.count(z, len(p.beta))
+    log_frames = H.log_marginal(statistics[statistics[:, 0] > 0]).sum()
+    return float(log_frames + log_path(n, starts, p.beta, p.alpha, p.kappa))
+
+
 @dataclass(repr=False, eq=False)
 class HDPHMM(Sampled):
-    """The sticky HDP-HMM; hdp_sampler.py has the model and its sampler.
+    """The sticky HDP-HMM of lecture 14, fitted by repeating the Gibbs `sweep`.
 
     `gamma` (how many states), `alpha` (how alike their transition rows are) and `kappa` (the
     stickiness; 0 is the plain HDP-HMM) are learned unless given. `truncation` is L: by default
@@ -66,34 +152,32 @@ class HDPHMM(Sampled):
 
     def fit(self, sequences: Any, y: None = None) -> Self:
         """Segment one (T, D) array or a list of them."""
-        truncations = TRUNCATIONS if self.truncation is None else (self.truncation,)
-        require_whole("truncation", truncations[0])
         frames, prior = self._prepare(sequences, *HYPERPRIORS)
-        rng = np.random.default_rng(self.random_state)
-        for L in truncations:
-            frames.check_room(L)
-            traces = self._run_chains(partial(self._chain, frames, prior, L, rng), frames)
-            best = most_probable(*traces)
-            if best.n_states <= CROWDED * L:
-                break
-        else:
-            message = f"{best.n_states} of the {L} states allowed are in use. Raise truncation."
-            warnings.warn(message, TruncationWarning, stacklevel=2)
-
-        used, self.truncation_ = self._keep_best(traces, frames), L
+        H, rng = Prior.of(*prior, frames.units), np.random.default_rng(self.random_state)
+        traces, self.truncation_ = self._run_truncated(partial(self._chain, frames, H, rng), frames)
+        used, best = self._keep_best(traces, frames), self.best_
         self.gamma_, self.alpha_, self.kappa_ = best.gamma, best.alpha, best.kappa
         rows = best.transition[np.ix_(used, used)]
         self.beta_, self.transition_ = best.beta[used], rows / rows.sum(axis=1, keepdims=True)
         return self
 
     def _chain(
-        self, frames: Frames, prior: Prior, L: int, rng: np.random.Generator, start: str
+        self, frames: Frames, H: Prior, rng: Generator, L: int, start: str
     ) -> Iterator[HDPStep]:
-        given = {name: getattr(self, name) for name in HYPERPRIORS}
-        chain = HDPSampler.begin(frames, prior, L, start, rng, **given)
+        """One Markov chain, sweep by sweep."""
+        # Windows suppose that states last, and the other starts that they do not.
+        kappa = 50.0 if start == "windows" else 1.0
+        (gamma, alpha, kappa), learned = self._begin(HYPERPRIORS, gamma=5.0, alpha=5.0, kappa=kappa)
+        beta = np.full(L, 1 / L)
+        pi = (alpha * beta + kappa * np.eye(L)) / (alpha + kappa)
+        p = Parameters(first_emissions(start, frames, H, L, rng), beta, pi, gamma, alpha, kappa)
         for i in range(1, self.n_iter + 1):
+            z, p = sweep(frames, H, p, learned, rng)
             burn_in = i <= self.n_iter // 2
-            chain.sweep(merge=self.merge and burn_in and i % MERGE_EVERY == 0)
-            states, score = compact(chain.states, frames), chain.log_probability()
-            draws = chain.beta, chain.transition, chain.gamma, chain.alpha, chain.kappa
-            yield HDPStep(i, states, chain.emissions[:], score, burn_in, *draws)
+            while self.merge and burn_in and i % MERGE_EVERY == 0:  # a heuristic, no Gibbs step
+                score = partial(log_path, alpha=p.alpha, kappa=p.kappa)
+                if (merged := merge_best_pair(frames, H, z, p.beta, score)) is None:
+                    break
+                z, p = sweep(frames, H, p, learned, rng, merged)
+            step = i, compact(z, frames), p.theta[:], log_joint(frames, H, z, p), burn_in
+            yield HDPStep(*step, p.beta, p.pi, p.gamma, p.alpha, p.kappa)

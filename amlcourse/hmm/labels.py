@@ -1,4 +1,4 @@
-"""Compare segmentations whose states are numbered differently."""
+"""Compare segmentations whose states are numbered differently (lecture 14)."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ def _joined(labels: Any) -> np.ndarray:
 
 
 def match_states(truth: Any, states: Any) -> dict[Any, Any]:
-    """From state to true label: the one-to-one pairing under which most frames agree.
+    """From state to true label: the matching under which most frames agree (lecture 14).
 
     Each argument is one array of labels, or a list of them. Surplus states get no partner.
     """
@@ -29,7 +29,7 @@ def match_states(truth: Any, states: Any) -> dict[Any, Any]:
 
 
 def hamming_distance(truth: Any, states: Any) -> float:
-    """The share of frames that are labelled wrongly after `match_states`.
+    """The fraction of frames that are labelled wrongly after `match_states` (lecture 14).
 
     >>> hamming_distance([0, 0, 1, 1], [7, 7, 7, 3])
     0.25
@@ -38,10 +38,3 @@ def hamming_distance(truth: Any, states: Any) -> float:
     pairs = match_states(truth, states).items()
     agreeing = sum(np.sum((states == k) & (truth == label)) for k, label in pairs)
     return float((len(truth) - agreeing) / len(truth))
-
-
-def in_order_of_appearance(states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The states in use, by first occurrence, and the path renumbered 0, 1, ... in that order."""
-    used, first_seen, path = np.unique(states, return_index=True, return_inverse=True)
-    order = np.argsort(first_seen)
-    return used[order], np.argsort(order)[path]

@@ -1,15 +1,11 @@
-"""Message passing on a chain: the one core under EM, the HDP-HMM and the BP-HMM.
+"""Message passing on a chain (lecture 13): the one core under EM, the HDP-HMM and the BP-HMM.
 
-Every function takes
+    rho, or initial            (K,)    p(z_1 = k)
+    A, or transition           (K, K)  p(z_t = k | z_t-1 = j) in row j
+    log_B, or log_likelihoods  (T, K)  log p(y_t | z_t = k)
 
-    initial          (K,)    p(z_1 = k)
-    transition       (K, K)  p(z_t = k | z_t-1 = j) in row j
-    log_likelihoods  (T, K)  log p(y_t | z_t = k)
-    lengths                  of the sequences that the T frames make up; None for a single one
-
-Messages are probabilities, normalised at each step. While every transition has probability RARE
-or more, each state can be reached from the best one, so a state that has fallen far behind never
-matters again. With zeros it can, and the messages are logarithms instead, which is slower.
+The T frames may be several sequences, end to end. `lengths` then gives their sizes, and `first`
+is True at the first frame of each.
 """
 
 from dataclasses import dataclass
@@ -17,108 +13,158 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from amlcourse._engine.hmm import logspace
+from amlcourse._engine.hmm.checks import Seed, check_chain, check_model, require_possible
+from amlcourse._engine.hmm.logspace import choose, compiled, vectorised, without_underflow
 from amlcourse._engine.limits import require_whole
-from amlcourse.hmm import recursions
-from amlcourse.hmm.recursions import best_path
-
-RARE = 1e-50
-FAR_BEHIND = -300.0  # exp(-300) / RARE^2 is 1e-30: raising a likelihood to this changes no digit
 
 
-@dataclass(frozen=True)
-class Filtered:
-    """The forward pass, and what can be had by walking back through it."""
+@vectorised
+def filter_forwards(
+    rho: np.ndarray, A: np.ndarray, B: np.ndarray, first: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """The forward recursion of lecture 13: a[t, k] = p(z_t = k | y_1..t), and log p(y)."""
+    T, K = B.shape
+    a, log_p = np.empty((T, K)), 0.0
+    into = A.T.copy()  # row k holds the steps into k
+    for t in range(T):
+        c = 0.0  # p(y_t | y_1..t-1)
+        for k in range(K):
+            predicted = 0.0
+            if first[t]:
+                predicted = rho[k]
+            else:
+                for j in range(K):
+                    predicted += a[t - 1, j] * into[k, j]
+            a[t, k] = predicted * B[t, k]
+            c += a[t, k]
+        for k in range(K):
+            a[t, k] /= c
+        log_p += np.log(c)
+    return a, log_p
 
-    log_likelihood: float
-    """log p(y), summed over all paths."""
-    messages: np.ndarray
-    transition: np.ndarray
-    first: np.ndarray
-    in_logs: bool
 
-    @property
-    def probabilities(self) -> np.ndarray:
-        """(T, K): p(z_t = k | y_1..t)."""
-        return np.exp(self.messages) if self.in_logs else self.messages
+@vectorised
+def smooth_backwards(
+    a: np.ndarray, A: np.ndarray, first: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The backward pass of lecture 13: r[t, j] = p(z_t = j | y), and the expected step counts.
 
-    def sample(self, rng: np.random.Generator) -> np.ndarray:
-        """A path from p(z | y): the last state first, then each z_t given z_t+1."""
-        self._check_possible()
-        uniform = rng.random(len(self.first))
-        return recursions.sample(self.messages, self.transition, self.first, self.in_logs, uniform)
+    The pair z_t = j, z_t+1 = k has the probability a_t(j) A_jk r_t+1(k) / sum_i a_t(i) A_ik.
+    """
+    T, K = a.shape
+    r, predicted, ratio = np.empty((T, K)), a @ A, np.zeros((T, K))
+    for t in range(T - 1, -1, -1):
+        if t == T - 1 or first[t + 1]:
+            r[t] = a[t]
+            continue
+        for k in range(K):
+            ratio[t, k] = r[t + 1, k] / predicted[t, k]
+        for j in range(K):
+            pairs = 0.0
+            for k in range(K):
+                pairs += a[t, j] * A[j, k] * ratio[t, k]
+            r[t, j] = pairs
+    return r, A * (a.T @ ratio)  # the same pairs, summed over t
 
-    def smooth(self) -> "Smoothed":
-        self._check_possible()
-        walk_back = recursions.smooth_logs if self.in_logs else recursions.smooth
-        return Smoothed(self.log_likelihood, *walk_back(self.messages, self.transition, self.first))
 
-    def _check_possible(self) -> None:
-        if self.log_likelihood == -np.inf:
-            raise ValueError("No path of states can produce these observations.")
+@compiled
+def sample_backwards(
+    a: np.ndarray, A: np.ndarray, first: np.ndarray, uniform: np.ndarray
+) -> np.ndarray:
+    """A path from p(z | y), as in lecture 14: z_T ~ a_T, then z_t = j with weight a_t(j) A_j,z_t+1.
+
+    `uniform` has a random number from [0, 1) for each frame.
+    """
+    T, K = a.shape
+    z, weights = np.empty(T, np.int64), np.empty(K)
+    for t in range(T - 1, -1, -1):
+        last = t == T - 1 or first[t + 1]
+        for j in range(K):
+            weights[j] = a[t, j] if last else a[t, j] * A[j, z[t + 1]]
+        z[t] = choose(weights, uniform[t])
+    return z
+
+
+@compiled
+def best_path(
+    log_start: np.ndarray, log_transition: np.ndarray, log_likelihoods: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """The max-product recursion of lecture 13: the path z with the highest score, and that score.
+
+        score(z) = log_start[z_1] + sum_t log_transition[z_t-1, z_t] + sum_t log_likelihoods[t, z_t]
+
+    The float arrays (K,), (K, K) and (T, K) may hold any scores: they need not be normalised.
+    """
+    T, K = log_likelihoods.shape
+    delta = np.full((T, K), -np.inf)  # the best score of a path that is in state k at time t
+    delta[0] = log_start + log_likelihoods[0]
+    for t in range(1, T):
+        for j in range(K):
+            for k in range(K):
+                delta[t, k] = max(delta[t, k], delta[t - 1, j] + log_transition[j, k])
+        for k in range(K):
+            delta[t, k] += log_likelihoods[t, k]
+    z, through = np.empty(T, np.int64), np.empty(K)
+    z[-1] = delta[-1].argmax()
+    for t in range(T - 2, -1, -1):
+        for j in range(K):
+            through[j] = delta[t, j] + log_transition[j, z[t + 1]]
+        z[t] = through.argmax()
+    return z, delta[-1].max()
+
+
+@compiled
+def _walk(rho: np.ndarray, A: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+    z = np.empty(len(uniform), np.int64)
+    for t in range(len(z)):
+        z[t] = choose(rho if t == 0 else A[z[t - 1]], uniform[t])
+    return z
 
 
 @dataclass(frozen=True)
 class Smoothed:
+    """log p(y); p(z_t = k | y), (T, K); and the expected number of steps from j to k, (K, K)."""
+
     log_likelihood: float
     probabilities: np.ndarray
-    """(T, K): p(z_t = k | y)."""
     counts: np.ndarray
-    """(K, K): the expected number of steps from j to k."""
 
 
-def first_frames(lengths: ArrayLike) -> np.ndarray:
-    """True at the first frame of each sequence."""
-    ends = np.cumsum(lengths)
-    first = np.zeros(ends[-1], dtype=bool)
-    first[ends - lengths] = True
-    return first
+@dataclass(frozen=True)
+class Filtered:
+    """log p(y) and p(z_t = k | y_1..t), (T, K), with the two ways to walk back (lectures 13, 14).
+
+    With zeros in the chain the same recursions run on logarithms, and `log_a` is then not None.
+    """
+
+    log_likelihood: float
+    probabilities: np.ndarray
+    log_a: np.ndarray | None
+    transition: np.ndarray
+    first: np.ndarray
+
+    def sample(self, rng: np.random.Generator) -> np.ndarray:
+        """A path from p(z | y)."""
+        require_possible(self.log_likelihood)
+        A, uniform = self.transition, rng.random(len(self.first))
+        if self.log_a is None:
+            return sample_backwards(self.probabilities, A, self.first, uniform)
+        return logspace.sample_backwards(self.log_a, A, self.first, uniform)
+
+    def smooth(self) -> Smoothed:
+        """Each frame's state given all frames, and the expected transition counts."""
+        require_possible(self.log_likelihood)
+        if self.log_a is None:
+            r, counts = smooth_backwards(self.probabilities, self.transition, self.first)
+        else:
+            r, counts = logspace.smooth_backwards(self.log_a, self.transition, self.first)
+        return Smoothed(self.log_likelihood, r, counts)
 
 
-def transition_counts(states: np.ndarray, n_states: int, first: np.ndarray) -> np.ndarray:
-    """n[j, k]: the number of steps from j to k, leaving out those between two sequences."""
-    steps = (states[:-1] * n_states + states[1:])[~first[1:]]
-    return np.bincount(steps, minlength=n_states**2).reshape(n_states, n_states)
-
-
-def check_chain(initial: ArrayLike, transition: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """Both as float arrays, or an error that says why they are no Markov chain."""
-    start, A = np.array(initial, dtype=float), np.array(transition, dtype=float, order="C")
-    if start.ndim != 1 or A.shape != 2 * start.shape:
-        raise ValueError(
-            f"initial must have shape (K,) and transition (K, K), not {start.shape} and {A.shape}."
-        )
-    for name, p in (("initial", start), ("Each row of transition", A)):
-        if not (np.all(p >= 0) and np.allclose(p.sum(axis=-1), 1, atol=1e-6)):
-            raise ValueError(f"{name} must hold probabilities that sum to 1.")
-    return start, A
-
-
-def _checked(
-    initial: ArrayLike, transition: ArrayLike, log_likelihoods: ArrayLike, lengths: ArrayLike | None
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    start, A = check_chain(initial, transition)
-    table = np.array(log_likelihoods, dtype=float, order="C")
-    if table.ndim != 2 or table.shape[1] != len(A) or len(table) == 0:
-        raise ValueError(f"log_likelihoods must have shape (T, {len(A)}), not {table.shape}.")
-    if not np.all(table < np.inf):
-        raise ValueError("log_likelihoods holds NaN or +inf.")
-    sizes = np.atleast_1d(len(table) if lengths is None else lengths)
-    if sizes.sum() != len(table) or sizes.min() < 1:
-        raise ValueError(f"lengths must be positive and add up to the {len(table)} frames.")
-    return start, A, table, first_frames(sizes)
-
-
-def run_forward(
-    initial: np.ndarray, transition: np.ndarray, table: np.ndarray, first: np.ndarray
-) -> Filtered:
-    """`forward` for the models' inner loops: checks nothing, and overwrites the table."""
-    in_logs = bool(min(initial.min(), transition.min()) < RARE)
-    if in_logs:
-        total = recursions.filter_logs(initial, transition, table, first)
-    else:
-        total = recursions.subtract_row_maxima(table, FAR_BEHIND)
-        total += recursions.filter_scaled(initial, transition, np.exp(table, out=table), first)
-    return Filtered(total, table, transition, first, in_logs)
+def forward_pass(rho: np.ndarray, A: np.ndarray, log_B: np.ndarray, first: np.ndarray) -> Filtered:
+    """`forward` for the models' inner loops: checks nothing, and overwrites log_B."""
+    return Filtered(*without_underflow(filter_forwards, rho, A, log_B, first), A, first)
 
 
 def forward(
@@ -127,13 +173,14 @@ def forward(
     log_likelihoods: ArrayLike,
     lengths: ArrayLike | None = None,
 ) -> Filtered:
-    """alpha_t(k) is proportional to p(y_t | k) sum_j alpha_t-1(j) A_jk.
+    """The forward algorithm of lecture 13: a_t(k) = B_tk sum_j a_t-1(j) A_jk / c_t.
 
     >>> result = forward([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], np.log([[0.8, 0.2], [0.8, 0.2]]))
     >>> round(float(np.exp(result.log_likelihood)), 3), result.probabilities[0].round(3)
     (0.322, array([0.8, 0.2]))
     """
-    return run_forward(*_checked(initial, transition, log_likelihoods, lengths))
+    rho, A, log_B, first = check_model(initial, transition, log_likelihoods, lengths)
+    return Filtered(*without_underflow(filter_forwards, rho, A, log_B, first), A, first)
 
 
 def forward_backward(
@@ -142,7 +189,7 @@ def forward_backward(
     log_likelihoods: ArrayLike,
     lengths: ArrayLike | None = None,
 ) -> Smoothed:
-    """The E step: each frame's state given all frames, and the expected transition counts."""
+    """The E step of lecture 13: `filter_forwards`, and then `smooth_backwards`."""
     return forward(initial, transition, log_likelihoods, lengths).smooth()
 
 
@@ -152,24 +199,20 @@ def viterbi(
     log_likelihoods: ArrayLike,
     lengths: ArrayLike | None = None,
 ) -> tuple[np.ndarray, float]:
-    """The most probable path z, and log p(y, z): the forward pass with max in place of sum."""
-    start, A, table, first = _checked(initial, transition, log_likelihoods, lengths)
+    """The most probable path z, and log p(y, z) (lecture 13)."""
+    rho, A, log_B, first = check_model(initial, transition, log_likelihoods, lengths)
     with np.errstate(divide="ignore"):
-        log_start, log_A = np.log(start), np.log(A)
-    parts = np.split(table, np.flatnonzero(first)[1:])
-    paths, scores = zip(*(best_path(log_start, log_A, part) for part in parts), strict=True)
-    if sum(scores) == -np.inf:
-        raise ValueError("No path of states can produce these observations.")
+        log_rho, log_A = np.log(rho), np.log(A)
+    sequences = np.split(log_B, np.flatnonzero(first)[1:])
+    paths, scores = zip(*(best_path(log_rho, log_A, each) for each in sequences), strict=True)
+    require_possible(sum(scores))
     return np.concatenate(paths), sum(scores)
 
 
 def sample_chain(
-    initial: ArrayLike,
-    transition: ArrayLike,
-    length: int,
-    random_state: int | np.random.Generator | None = None,
+    initial: ArrayLike, transition: ArrayLike, length: int, random_state: Seed = None
 ) -> np.ndarray:
-    """z_1 ~ initial, and z_t ~ row z_t-1 of the transition matrix."""
+    """A Markov chain (lecture 13): z_1 ~ initial, and z_t ~ row z_t-1 of the transition matrix."""
     require_whole("length", length)
     uniform = np.random.default_rng(random_state).random(length)
-    return recursions.walk(*check_chain(initial, transition), uniform)
+    return _walk(*check_chain(initial, transition), uniform)

@@ -1,41 +1,26 @@
-"""Draws and probabilities of the Dirichlet process and the Indian buffet process."""
-
-from typing import TypeAlias
+"""The Dirichlet process (lecture 14) and the Indian buffet process (lecture 15)."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import gammaln
 
+from amlcourse._engine.hmm.checks import Seed
+from amlcourse._engine.hmm.logspace import log_gamma_draws, softmax
 from amlcourse._engine.limits import require_positive, require_whole
-from amlcourse.hmm.messages import RARE
-
-Seed: TypeAlias = int | np.random.Generator | None
-
-
-def log_gamma_draws(shape: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """log g for g ~ Gamma(shape), from Gamma(shape + 1) U^(1 / shape): g itself may underflow."""
-    with np.errstate(divide="ignore", over="ignore"):
-        return np.log(rng.standard_gamma(shape + 1)) - rng.standard_exponential(shape.shape) / shape
-
-
-def normalise(log_weights: np.ndarray) -> np.ndarray:
-    """Probabilities along the last axis. None is below RARE, so messages need no logarithms."""
-    weights = np.exp(log_weights - log_weights.max(axis=-1, keepdims=True))
-    return np.maximum(weights / weights.sum(axis=-1, keepdims=True), RARE)
 
 
 def dirichlet(concentration: ArrayLike, random_state: Seed = None) -> np.ndarray:
-    """A draw for each row of concentrations, however small they are."""
+    """Normalised gamma variables (lecture 14): a draw for each row, however small its entries."""
     shape = np.asarray(concentration, dtype=float)
     if not (shape.min() >= 0 and shape.max() < np.inf and shape.max(axis=-1).min() > 0):
         raise ValueError("Concentrations must be finite, not negative, and not all zero.")
-    return normalise(log_gamma_draws(shape, np.random.default_rng(random_state)))
+    return softmax(log_gamma_draws(shape, np.random.default_rng(random_state)))
 
 
 def stick_breaking(gamma: float, n_sticks: int, random_state: Seed = None) -> np.ndarray:
     """The first weights of beta ~ GEM(gamma): beta_k = v_k prod_l<k (1 - v_l), v ~ Beta(1, gamma).
 
-    They sum to less than 1. With a fixed seed they change smoothly with gamma.
+    Lecture 14's stick. They sum to less than 1, and for a fixed seed change smoothly with gamma.
     """
     require_positive("gamma", gamma)
     require_whole("n_sticks", n_sticks)
@@ -48,7 +33,7 @@ def table_counts(
 ) -> np.ndarray:
     """How many tables the customers of a Chinese restaurant fill, for each entry of an array.
 
-    With i customers seated, the next opens a table with probability c / (c + i).
+    With i customers seated, the next opens a table with probability c / (c + i) (lecture 14).
 
     >>> table_counts([0, 1, 50], [1.0, 1.0, 1e-9], random_state=0)
     array([0, 1, 1])
@@ -64,14 +49,14 @@ def table_counts(
 
 
 def log_dirichlet_multinomial(counts: np.ndarray, concentration: np.ndarray) -> np.ndarray:
-    """log p(draws with these counts), for each row, with the Dirichlet weights integrated out."""
+    """log p(draws with these counts), for each row, with the Dirichlet weights marginalised."""
     total = concentration.sum(axis=-1)
     each = gammaln(concentration + counts) - gammaln(concentration)
     return each.sum(axis=-1) + gammaln(total) - gammaln(total + counts.sum(axis=-1))
 
 
 def indian_buffet(mass: float, n_customers: int, random_state: Seed = None) -> np.ndarray:
-    """A boolean matrix of customers by dishes.
+    """A boolean matrix of customers by dishes (lecture 15).
 
     Customer i takes a dish that m others took with probability m / i, then Poisson(mass / i) new
     ones. Each takes `mass` dishes on average.
@@ -89,13 +74,14 @@ def indian_buffet(mass: float, n_customers: int, random_state: Seed = None) -> n
 
 
 def harmonic(n: int) -> float:
+    """H_n = 1 + 1/2 + ... + 1/n."""
     return float(np.sum(1 / np.arange(1, n + 1)))
 
 
 def log_buffet(features: ArrayLike, mass: float) -> float:
     """log of mass^K exp(-mass H_N) prod_k (N - m_k)! (m_k - 1)! / N!, for m_k takers of dish k.
 
-    This is the probability of a set of K dishes that can be told apart, as behaviours can.
+    This is lecture 15's p(F), for K dishes that can be told apart, as behaviours can.
     """
     owned = np.asarray(features)
     N, m = len(owned), owned.sum(axis=0)

@@ -13,7 +13,6 @@ from amlcourse import datasets
 from amlcourse.datasets.sequences import Recordings
 from amlcourse.hmm import BPHMM, HDPHMM, HMM, hamming_distance, match_states
 from amlcourse.hmm.bp import BPStep
-from amlcourse.hmm.model import SequenceModel
 from amlcourse.plots.recordings import (
     feature_axes,
     plot_features,
@@ -69,7 +68,7 @@ class _Segmentation(Explorer):
 
 
 @lru_cache
-def small_comparison() -> tuple[Recordings, dict[str, SequenceModel]]:
+def small_comparison() -> tuple[Recordings, dict[str, HMM | HDPHMM | BPHMM]]:
     data = datasets.lookalikes()
     models = {
         "HMM": HMM(len(data.behaviours), n_iter=50, random_state=0),
@@ -83,7 +82,9 @@ class ModelsExplorer(_Segmentation):
     """Compares named models that were fitted to `data`; by default, short fits to a small set."""
 
     def __init__(
-        self, data: Recordings | None = None, models: Mapping[str, SequenceModel] | None = None
+        self,
+        data: Recordings | None = None,
+        models: Mapping[str, HMM | HDPHMM | BPHMM] | None = None,
     ) -> None:
         if (data is None) != (models is None):
             raise ValueError("Give both the recordings and the models fitted to them, or neither.")

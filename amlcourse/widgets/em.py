@@ -8,8 +8,8 @@ from functools import lru_cache
 import numpy as np
 
 from amlcourse import datasets
+from amlcourse._engine.hmm.runs import EMStep
 from amlcourse.hmm import HMM, hamming_distance, match_states
-from amlcourse.hmm.em import EMStep
 from amlcourse.plots.states import plot_by_state, plot_gaussians, plot_strip, renumbered, strip_axes
 from amlcourse.plots.style import BLUE, GREY, INK, tint
 from amlcourse.widgets.controls import Steps, choice

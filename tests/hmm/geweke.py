@@ -10,8 +10,8 @@ import textwrap
 
 import numpy as np
 
-from amlcourse.hmm.frames import Frames, Units
-from amlcourse.hmm.prior import Prior
+from amlcourse._engine.hmm.frames import Frames, Units
+from amlcourse.hmm.emissions import Prior
 
 UNITS = Units.plain(np.zeros(1), np.ones(1), autoregressive=False)
 PRECISION, SCALE, DOF = 0.5, 4.0, 6.0
@@ -55,7 +55,7 @@ def drifts(draw, step, statistics, n_chains, n_steps):
 
 
 def plant(monkeypatch, owner, name, right, wrong):
-    """Replace a piece of a method's source for the length of a test."""
+    """Replace a piece of a function's source for the length of a test."""
     method = getattr(owner, name)
     source = textwrap.dedent(inspect.getsource(method))
     assert right in source, f"{name} has changed: plant the bug anew."

@@ -1,12 +1,14 @@
 """Each of the BP-HMM's moves, and the whole sweep, leaves the joint distribution unchanged."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
-from amlcourse.hmm import indian_buffet
-from amlcourse.hmm.bp_model import Row, Sample
-from amlcourse.hmm.bp_proposals import Proposer
-from amlcourse.hmm.bp_sampler import BPSampler
+from amlcourse._engine.hmm.features import Row, Sample
+from amlcourse._engine.hmm.proposals import Proposer
+from amlcourse.hmm import bp, indian_buffet
 from tests.hmm.geweke import PRIOR, draw_emissions, draw_frames, draw_path, drifts, plant
 
 LENGTHS = (4, 3, 2)
@@ -24,25 +26,25 @@ def draw(rng):
         K = owns.sum()
         transition = [rng.dirichlet(row) for row in alpha + kappa * np.eye(K)]
         parts.append((np.flatnonzero(owns), draw_path(np.full(K, 1 / K), transition, length, rng)))
-    chain = BPSampler(None, rng, mass, alpha, kappa, HYPERPRIORS, None)
+    chain = SimpleNamespace(model=bp.Model(None, PRIOR, mass, alpha, kappa), rng=rng)
     redraw_data(chain, parts, features.shape[1])
     return chain
 
 
 def redraw_data(chain, parts, width):
     paths = [owned[path] for owned, path in parts]
-    chain.frames = draw_frames(paths, *draw_emissions(width, chain.rng), chain.rng)
-    rows = [Row.of(chain.frames, i, *part) for i, part in enumerate(parts)]
-    chain.sample = Sample(rows, width, PRIOR)
+    frames = draw_frames(paths, *draw_emissions(width, chain.rng), chain.rng)
+    rows = [Row.of(frames, i, *part) for i, part in enumerate(parts)]
+    chain.sample, chain.model = Sample(rows, width, PRIOR), replace(chain.model, frames=frames)
 
 
 def statistics(chain):
     sample, z = chain.sample, chain.sample.states
     takers = sample.features.sum(axis=0)
     return [
-        chain.mass,
-        chain.alpha,
-        chain.kappa,
+        chain.model.mass,
+        chain.model.alpha,
+        chain.model.kappa,
         sample.width,
         takers.sum(),
         np.sum(takers == 1),
@@ -53,11 +55,32 @@ def statistics(chain):
     ]
 
 
+def flip(chain):
+    chain.sample = bp.flip_shared(chain.sample, chain.model, chain.rng)
+
+
+def birth_or_death(chain):
+    i = chain.rng.integers(len(LENGTHS))
+    chain.sample, _ = bp.birth_or_death(chain.sample, i, chain.model, chain.rng)
+
+
+def split_or_merge(chain):
+    chain.sample, _ = bp.split_or_merge(chain.sample, chain.model, chain.rng)
+
+
+def hyperparameters(chain):
+    chain.model = bp.draw_hyperparameters(chain.sample, chain.model, HYPERPRIORS, chain.rng)
+
+
+def sweep(chain):
+    chain.sample, chain.model, _ = bp.sweep(chain.sample, chain.model, HYPERPRIORS, chain.rng)
+
+
 MOVES = {
-    "flip": lambda chain: chain.flip_shared(),
-    "birth or death": lambda chain: chain.birth_or_death(chain.rng.integers(len(LENGTHS))),
-    "split or merge": lambda chain: chain.split_or_merge(),
-    "hyperparameters": lambda chain: chain.draw_hyperparameters(),
+    "flip": flip,
+    "birth or death": birth_or_death,
+    "split or merge": split_or_merge,
+    "hyperparameters": hyperparameters,
 }
 
 
@@ -77,14 +100,13 @@ def test_move(move):
 
 
 def test_whole_sweep():
-    assert not fails_geweke(BPSampler.sweep, n_chains=100)
+    assert not fails_geweke(sweep, n_chains=100)
 
 
 def test_eta_has_the_posterior_proportions_and_the_prior_scale():
-    chain = draw(np.random.default_rng(0))
-    chain.alpha, chain.kappa, chain.sample = 1.0, 2.0, Sample([], 3, PRIOR)
+    model, rng = bp.Model(None, PRIOR, mass=1.0, alpha=1.0, kappa=2.0), np.random.default_rng(0)
     row = Row(np.array([0, 2]), None, None, counts=np.array([[0, 6], [1, 5]]))
-    eta = np.exp([chain._draw_eta(row) for _ in range(3000)])
+    eta = np.exp([bp.draw_log_eta(row, 3, model, rng) for _ in range(3000)])
     owned = eta[:, [0, 2]][:, :, [0, 2]]
     proportions = np.mean(owned / owned.sum(axis=2, keepdims=True), axis=0)
     np.testing.assert_allclose(proportions, [[0.3, 0.7], [0.2, 0.8]], atol=0.02)
@@ -94,20 +116,20 @@ def test_eta_has_the_posterior_proportions_and_the_prior_scale():
 
 BUGS = {
     "flip": [
-        (BPSampler, "flip_shared", "(N - popularity[k])", "N"),
-        (BPSampler, "flip_shared", "fit + (log_odds", "(log_odds"),
+        (bp, "flip_shared", "(N - m[k])", "N"),
+        (bp, "flip_shared", "fit + (log_odds", "(log_odds"),
     ],
     "birth or death": [
-        (BPSampler, "birth_or_death", "-np.log(len(unique) + 1)", "0.0"),
-        (BPSampler, "_decide", "self.power", "0.5"),
-        (Sample, "log_gain", " + buffet", ""),
+        (bp, "birth_or_death", " - np.log(u + 1)", ""),
+        (bp, "metropolis_hastings", "model.power", "0.5"),
+        (bp, "log_joint", " + log_buffet(sample.features, model.mass)", ""),
     ],
     "split or merge": [
-        (BPSampler, "split_or_merge", "picked(old, b) + forth", "forth"),
+        (bp, "split_or_merge", "log_pick(old, i, a, j, b) + forth", "forth"),
         (Proposer, "split", "log_q += step", "log_q = step"),
         (Proposer, "_new_row", "np.logaddexp.reduce(evidence)", "evidence[choice]"),
     ],
-    "hyperparameters": [(BPSampler, "draw_hyperparameters", "shape * step", "(shape - 1) * step")],
+    "hyperparameters": [(bp, "draw_hyperparameters", "shape * step", "(shape - 1) * step")],
 }
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from amlcourse._engine.hmm.frames import Frames, Units
 from amlcourse.hmm import HMM
-from amlcourse.hmm.frames import Frames, Units
-from amlcourse.hmm.prior import Prior
+from amlcourse.hmm.emissions import Prior
 
 DYNAMICS = np.array([[[0.5, 0.2], [-0.3, 0.1]], [[0.0, -0.6], [0.4, 0.3]]])
 MEANS, COVARIANCES = np.array([[1.0, -2], [3, 5]]), np.array([[[2, 1], [1, 3.0]], np.eye(2) / 4])

@@ -1,10 +1,12 @@
 """The HDP-HMM's sweep leaves the model's joint distribution unchanged."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
-from amlcourse.hmm.emissions import Emissions
-from amlcourse.hmm.hdp_sampler import HDPSampler
+from amlcourse._engine.hmm.emissions import Emissions
+from amlcourse.hmm import hdp
 from tests.hmm.geweke import PRIOR, UNITS, draw_emissions, draw_frames, draw_path, drifts, plant
 
 L, LENGTHS = 3, (10, 3, 3)
@@ -20,26 +22,23 @@ def draw(rng, learned=HYPERPRIORS, fixed=None):
     emissions = Emissions.of(means[:, None], np.zeros((L, 1, 1)), variances[:, None, None], UNITS)
     paths = [draw_path(beta, transition, length, rng) for length in LENGTHS]
     frames = draw_frames(paths, means, variances, rng)
-    chain = HDPSampler(
-        frames, PRIOR, rng, gamma, alpha, kappa, learned, beta, transition, emissions
-    )
-    chain.set_states(np.concatenate(paths))
-    return chain
+    p = hdp.Parameters(emissions, beta, transition, gamma, alpha, kappa)
+    return SimpleNamespace(frames=frames, z=np.concatenate(paths), p=p, learned=learned, rng=rng)
 
 
 def step(chain):
-    chain.sweep()
-    means, variances = chain.emissions.means.ravel(), chain.emissions.covariances.ravel()
-    chain.frames = draw_frames(chain.frames.split(chain.states), means, variances, chain.rng)
+    chain.z, chain.p = hdp.sweep(chain.frames, PRIOR, chain.p, chain.learned, chain.rng)
+    means, variances = chain.p.theta.means.ravel(), chain.p.theta.covariances.ravel()
+    chain.frames = draw_frames(chain.frames.split(chain.z), means, variances, chain.rng)
 
 
 def statistics(chain):
-    z, beta, A = chain.states, chain.beta, chain.transition
-    expected_A = (chain.alpha * beta + chain.kappa * np.eye(L)) / (chain.alpha + chain.kappa)
+    z, p, beta, A = chain.z, chain.p, chain.p.beta, chain.p.pi
+    expected_A = (p.alpha * beta + p.kappa * np.eye(L)) / (p.alpha + p.kappa)
     return [
-        chain.gamma,
-        chain.alpha,
-        chain.kappa,
+        p.gamma,
+        p.alpha,
+        p.kappa,
         beta @ beta,
         beta[z].mean(),
         beta[z[chain.frames.first]].mean(),
@@ -49,8 +48,8 @@ def statistics(chain):
         np.mean((A - A.T)[z[:-1], z[1:]]),
         np.sum((A - expected_A) ** 2),
         A[z[:-1], z[1:]].mean(),
-        np.mean(chain.emissions.means[z] ** 2),
-        np.log(chain.emissions.covariances[z]).mean(),
+        np.mean(p.theta.means[z] ** 2),
+        np.log(p.theta.covariances[z]).mean(),
     ]
 
 
@@ -67,27 +66,31 @@ def test_sweep_of_the_plain_hdp_hmm():
 
 
 BUGS = {
-    "no sticky override": ("tables.sum(axis=0) - sticky", "tables.sum(axis=0)"),
-    "first states not counted": ("from_beta + self.starts", "from_beta + (from_beta.sum() == 0)"),
+    "no sticky override": ("sweep", "m - np.diag(w)", "m"),
+    "first states not counted": (
+        "sweep",
+        "np.bincount(z[frames.first], minlength=L)",
+        "(m.sum() == 0)",
+    ),
     "customers for tables": (
-        "table_counts(self.counts, self.concentration(self.beta), rng)",
-        "self.counts",
+        "sweep",
+        "table_counts(n, alpha * beta + kappa * np.eye(L), rng)",
+        "n",
     ),
-    "tables without kappa": ("self.concentration(self.beta), rng", "self.alpha * self.beta, rng"),
-    "gamma for gamma / L": ("self.gamma / L + votes", "self.gamma + votes"),
-    "states in use for top tables": ("top_tables.sum()", "np.count_nonzero(votes)"),
-    "counts transposed": ("+ self.counts, rng", "+ self.counts.T, rng"),
-    "exposure without kappa": ("self.alpha + self.kappa, leaving", "self.alpha, leaving"),
-    "pi from the old beta": (
-        "self.beta = dirichlet(self.gamma / L + votes, rng)\n"
-        "    self.transition = dirichlet(self.concentration(self.beta)",
-        "old, self.beta = self.beta, dirichlet(self.gamma / L + votes, rng)\n"
-        "    self.transition = dirichlet(self.concentration(old)",
+    "tables without kappa": ("sweep", " + kappa * np.eye(L), rng", ", rng"),
+    "gamma for gamma / L": ("sweep", "gamma / L + votes", "gamma + votes"),
+    "states in use for top tables": (
+        "draw_hyperparameters",
+        "top_tables.sum()",
+        "np.count_nonzero(votes)",
     ),
+    "counts transposed": ("sweep", "+ n, rng", "+ n.T, rng"),
+    "auxiliary without kappa": ("draw_hyperparameters", "old.alpha + old.kappa", "old.alpha"),
+    "pi from the old beta": ("sweep", "dirichlet(alpha * beta", "dirichlet(alpha * old.beta"),
 }
 
 
 @pytest.mark.parametrize("bug", BUGS)
 def test_a_planted_bug_is_found(bug, monkeypatch):
-    plant(monkeypatch, HDPSampler, "draw_parameters", *BUGS[bug])
+    plant(monkeypatch, hdp, *BUGS[bug])
     assert fails_geweke()

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import logsumexp
 
-from amlcourse.hmm import forward, forward_backward, sample_chain, viterbi
-from amlcourse.hmm.messages import RARE
+from amlcourse._engine.hmm.logspace import RARE
+from amlcourse.hmm import best_path, forward, forward_backward, sample_chain, viterbi
 
 
 def enumerate_paths(initial, A, table, lengths):
@@ -48,6 +48,16 @@ def test_messages_equal_enumeration(smallest, spread, seed, K, lengths):
     path, score = viterbi(*chain)
     assert path.tolist() == paths[joint.argmax()].tolist()
     assert score == pytest.approx(joint.max())
+
+
+@given(st.integers(0, 10**6), st.integers(1, 3), st.integers(1, 6))
+def test_best_path_takes_scores_that_are_no_probabilities(seed, K, T):
+    rng = np.random.default_rng(seed)
+    start, steps, table = (5 * rng.normal(size=shape) for shape in [K, (K, K), (T, K)])
+    paths, scores, _ = enumerate_paths(np.exp(start), np.exp(steps), table, [T])
+    path, score = best_path(start, steps, table)
+    assert path.tolist() == paths[scores.argmax()].tolist()
+    assert score == pytest.approx(scores.max())
 
 
 @pytest.mark.parametrize("smallest", [None, 0.0])

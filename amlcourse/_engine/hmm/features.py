@@ -1,11 +1,4 @@
-"""The beta-process HMM (Fox, Hughes, Sudderth and Jordan 2014): its probability.
-
-    F ~ Indian buffet(mass)                      f_ik: sequence i owns behaviour k
-    eta_ijk ~ Gamma(alpha + kappa delta_jk)      pi_ij is row j of eta_i, normalised over f_i
-    z_i1 uniform over f_i,  z_it ~ pi_{i, z_t-1},  y_it ~ N(theta_{z_it})
-
-The behaviours theta are shared. There is no truncation: moves add and remove columns of F.
-"""
+"""A sample of the BP-HMM, with the counts and statistics that its moves reuse."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,15 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from amlcourse.hmm.frames import Frames, sum_by_state
-from amlcourse.hmm.messages import transition_counts
-from amlcourse.hmm.prior import Prior
-from amlcourse.hmm.processes import log_buffet, log_dirichlet_multinomial
+from amlcourse._engine.hmm.emissions import Conjugate
+from amlcourse._engine.hmm.frames import Frames, sum_by_state, transition_counts
 
 
 @dataclass(frozen=True)
 class Row:
-    """One sequence's share of a sample."""
+    """One sequence's part of a sample."""
 
     owned: np.ndarray
     """The numbers of its behaviours, in rising order."""
@@ -39,11 +30,6 @@ class Row:
     def statistics_of(self, k: int) -> np.ndarray:
         return self.statistics[self.owned == k].sum(axis=0)
 
-    def log_path(self, alpha: float, kappa: float) -> float:
-        """log p(z_i | f_i), with the transitions integrated out."""
-        concentration = alpha + kappa * np.eye(len(self.owned))
-        return log_dirichlet_multinomial(self.counts, concentration).sum() - np.log(len(self.owned))
-
 
 @dataclass(frozen=True)
 class Sample:
@@ -52,7 +38,14 @@ class Sample:
     rows: list[Row]
     width: int
     """The number of columns of F. While a move is weighed, some may be empty."""
-    prior: Prior = field(repr=False)
+    prior: Conjugate = field(repr=False)
+
+    @classmethod
+    def of(cls, frames: Frames, paths: list[np.ndarray], prior: Conjugate) -> "Sample":
+        """Each sequence owns just the behaviours on its path."""
+        parts = [np.unique(z.astype(np.int64), return_inverse=True) for z in paths]
+        rows = [Row.of(frames, i, *part) for i, part in enumerate(parts)]
+        return cls(rows, max(row.owned[-1] for row in rows) + 1, prior).without_empty_columns()
 
     @cached_property
     def features(self) -> np.ndarray:
@@ -78,21 +71,6 @@ class Sample:
     @property
     def states(self) -> np.ndarray:
         return np.concatenate([row.owned[row.path] for row in self.rows])
-
-    def log_paths(self, alpha: float, kappa: float) -> float:
-        return sum(row.log_path(alpha, kappa) for row in self.rows)
-
-    def log_probability(self, mass: float, alpha: float, kappa: float) -> float:
-        """log p(y, z, F)."""
-        paths = self.log_paths(alpha, kappa)
-        return float(self.log_marginals.sum() + paths + log_buffet(self.features, mass))
-
-    def log_gain(self, old: "Sample", mass: float, alpha: float, kappa: float) -> float:
-        """`log_probability` less that of another sample, skipping the rows that they share."""
-        changed = [(a, b) for a, b in zip(self.rows, old.rows, strict=True) if a is not b]
-        paths = sum(a.log_path(alpha, kappa) - b.log_path(alpha, kappa) for a, b in changed)
-        buffet = log_buffet(self.features, mass) - log_buffet(old.features, mass)
-        return float(self.log_marginals.sum() - old.log_marginals.sum() + paths + buffet)
 
     def with_rows(self, changed: dict[int, Row]) -> "Sample":
         rows = [changed.get(i, row) for i, row in enumerate(self.rows)]

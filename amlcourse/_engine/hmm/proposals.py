@@ -8,13 +8,17 @@ Each returns the new sample and log q, the probability of having proposed it. Gi
 draws nothing and returns log q of reaching that target, as the move in reverse needs.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from amlcourse.hmm.bp_model import Row, Sample
-from amlcourse.hmm.frames import Frames
-from amlcourse.hmm.messages import RARE, run_forward
+from amlcourse._engine.hmm.features import Row, Sample
+from amlcourse._engine.hmm.frames import Frames
+from amlcourse._engine.hmm.logspace import RARE, softmax
+from amlcourse._engine.hmm.starts import window_length
+
+SPLIT_CHANCE = 0.4
 
 Proposal = tuple[Sample, float]
 
@@ -22,9 +26,17 @@ Proposal = tuple[Sample, float]
 @dataclass(frozen=True)
 class Proposer:
     frames: Frames
+    forward: Callable
     alpha: float
     kappa: float
     rng: np.random.Generator
+
+    def window(self, i: int) -> np.ndarray:
+        """The statistics of a random stretch of sequence i."""
+        products = self.frames.products[self.frames.spans[i]]
+        length = min(len(products), int(window_length(self.frames) * self.rng.uniform(0.5, 3)))
+        start = self.rng.integers(len(products) - length + 1)
+        return products[start : start + length].sum(axis=0)
 
     def _new_row(
         self, i: int, options: list[np.ndarray], guide: np.ndarray, target: Sample | None
@@ -36,7 +48,7 @@ class Proposer:
         for K, table in zip(map(len, options), tables, strict=True):
             A = (self.alpha + self.kappa * np.eye(K)) / (K * self.alpha + self.kappa)
             chain = np.full(K, 1 / K), np.maximum(A, RARE)
-            passes.append(run_forward(*chain, table.copy(), self.frames.first[span]))
+            passes.append(self.forward(*chain, table, self.frames.first[span]))
         evidence = np.array([filtered.log_likelihood for filtered in passes])
         if target is None:
             choice = np.argmax(evidence + self.rng.gumbel(size=len(options)))
@@ -99,8 +111,25 @@ class Proposer:
             rows[i], step = self._new_row(i, options, guide, target)
             log_q += step
             if i != owners[-1]:
-                halves += [
-                    rows[i].statistics_of(k) - (keeps.get(i) == k) * seeds[k] for k in (a, b)
-                ]
+                for half, k in zip(halves, (a, b), strict=True):
+                    half += rows[i].statistics_of(k) - (seeds[k] if keeps.get(i) == k else 0)
                 guide[[a, b]] = old.prior.estimate(halves).coefficients
         return target or old.with_rows(rows), log_q
+
+
+def partner_odds(sample: Sample, a: int, j: int) -> np.ndarray:
+    """How likely each behaviour of sequence j is to be paired with a: the more alike, the more."""
+    owned, statistics = sample.rows[j].owned, sample.statistics
+    if len(owned) == 1:
+        return np.ones(1)
+    joined = sample.prior.log_marginal(statistics[a] + statistics[owned])
+    gain = joined - sample.log_marginals[a] - sample.log_marginals[owned]
+    tempered = gain / (1 + np.minimum(statistics[a, 0], statistics[owned, 0]))
+    odds = softmax(np.where(owned == a, -np.inf, tempered))
+    return np.where(owned == a, SPLIT_CHANCE, (1 - SPLIT_CHANCE) * odds) if a in owned else odds
+
+
+def log_pick(sample: Sample, i: int, a: int, j: int, b: int) -> float:
+    """log q of picking behaviour a from sequence i, and then b from sequence j."""
+    chance = partner_odds(sample, a, j)[sample.rows[j].owned == b].item()
+    return np.log(chance / len(sample.rows[i].owned))

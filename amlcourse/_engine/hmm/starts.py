@@ -1,17 +1,19 @@
-"""First guesses at the states. They are heuristics: they decide where a fit begins, no more."""
+"""First guesses at the states, and merges in burn-in: heuristics for where a fit begins."""
 
 import warnings
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from amlcourse.hmm.frames import Frames, sum_by_state
-from amlcourse.hmm.prior import Prior
+from amlcourse._engine.hmm.emissions import Conjugate, Emissions
+from amlcourse._engine.hmm.frames import Frames, sum_by_state
 
 STARTS = ("windows", "kmeans", "random", "single")
 MOST_WINDOWS = 100
 MOST_CLUSTERED_FRAMES = 2000
+MERGE_EVERY = 5  # sweeps
 
 _thread_pools = cache(ThreadpoolController)
 
@@ -21,17 +23,17 @@ def window_length(frames: Frames) -> int:
     return max(5, frames.units.n_regressors + frames.units.n_channels)
 
 
-def _from_windows(frames: Frames, prior: Prior, K: int, rng: np.random.Generator) -> np.ndarray:
+def _from_windows(frames: Frames, H: Conjugate, K: int, rng: np.random.Generator) -> np.ndarray:
     """Cut out short windows, and join the two that fit together best until K groups are left."""
     length = min(window_length(frames), max(1, len(frames) // K))
     cuts = np.arange(rng.integers(length), len(frames), length)
     chosen = rng.permutation(cuts)[: max(MOST_WINDOWS, 2 * K)]
     groups = np.array([frames.products[t : t + length].sum(axis=0) for t in chosen])
-    alone, alive = prior.log_marginal(groups), np.ones(len(groups), dtype=bool)
+    alone, alive = H.log_marginal(groups), np.ones(len(groups), dtype=bool)
     gain = np.full((len(groups), len(groups)), -np.inf)
 
     def score(a: int, others: np.ndarray) -> None:
-        joined = prior.log_marginal(groups[a] + groups[others])
+        joined = H.log_marginal(groups[a] + groups[others])
         gain[a, others] = gain[others, a] = joined - alone[a] - alone[others]
 
     for a in range(1, len(groups)):
@@ -58,16 +60,16 @@ def _from_kmeans(frames: Frames, K: int, rng: np.random.Generator) -> np.ndarray
         return sum_by_state(frames.products[chosen], kmeans.fit_predict(y).astype(np.int64), K)
 
 
-def first_statistics(
-    start: str, frames: Frames, prior: Prior, K: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Sufficient statistics for K states."""
+def first_emissions(
+    start: str, frames: Frames, H: Conjugate, K: int, rng: np.random.Generator
+) -> Emissions:
+    """A guess at K states."""
     if start == "windows":
-        return _from_windows(frames, prior, K, rng)
+        return H.estimate(_from_windows(frames, H, K, rng))
     if start == "kmeans":
-        return _from_kmeans(frames, K, rng)
+        return H.estimate(_from_kmeans(frames, K, rng))
     states = rng.integers(K if start == "random" else 1, size=len(frames))
-    return sum_by_state(frames.products, states, K)
+    return H.estimate(sum_by_state(frames.products, states, K))
 
 
 def plan_starts(start: str, n_runs: int, frames: Frames) -> list[str]:
@@ -81,3 +83,27 @@ def plan_starts(start: str, n_runs: int, frames: Frames) -> list[str]:
     by_motion = frames.units.autoregressive and not frames.units.has_levels
     turns = 3 * ["windows"] + ["random"] if by_motion else ["windows", "kmeans"]
     return [turns[run % len(turns)] if start == "auto" else start for run in range(n_runs)]
+
+
+def merge_best_pair(
+    frames: Frames, H: Conjugate, z: np.ndarray, beta: np.ndarray, log_path: Callable[..., float]
+) -> np.ndarray | None:
+    """The path with two states joined, if that raises the HDP-HMM's log p(y, z).
+
+    Gibbs sampling is very slow to empty one of two states that do the same job.
+    """
+    L = len(beta)
+    n, starts, statistics = frames.count(z, L)
+    used, alone = np.flatnonzero(n.sum(axis=0) + starts), H.log_marginal(statistics)
+    pairs: list[tuple[float, int, int]] = []
+    for i, a in enumerate(used[:-1]):
+        others = used[i + 1 :]
+        joined = H.log_marginal(statistics[a] + statistics[others])
+        pairs += zip(joined - alone[a] - alone[others], [a] * len(others), others, strict=True)
+    before, best, choice = log_path(n, starts, beta), 0.0, None
+    for gain, a, b in sorted(pairs, reverse=True)[: 2 * L]:
+        join = np.delete(np.eye(L)[np.where(np.arange(L) == b, a, np.arange(L))], b, axis=1)
+        after = log_path(join.T @ n @ join, starts @ join, beta @ join)
+        if gain + after - before > best:
+            best, choice = gain + after - before, (a, b)
+    return None if choice is None else np.where(z == choice[1], choice[0], z)

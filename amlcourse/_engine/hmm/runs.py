@@ -1,22 +1,31 @@
-"""What the three models share: the steps of a trace, and the results of a fit."""
+"""The steps of a trace, the running of several Markov chains, and the results of a fit."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from amlcourse._engine.hmm.emissions import Emissions
+from amlcourse._engine.hmm.frames import Frames
+from amlcourse._engine.hmm.prior import PriorParameters, prepare
+from amlcourse._engine.hmm.starts import plan_starts
 from amlcourse._engine.limits import require_positive, require_whole
 from amlcourse._engine.parallel import own_cores
 from amlcourse._engine.progress import Progress
-from amlcourse.hmm.emissions import Emissions
-from amlcourse.hmm.frames import Frames
-from amlcourse.hmm.labels import in_order_of_appearance
-from amlcourse.hmm.prior import Prior, prepare
-from amlcourse.hmm.starts import plan_starts
 
 MOST_TRACED_STATES = 50_000_000
+TRUNCATIONS = (20, 40, 80, 160)
+CROWDED = 0.8  # With more than this fraction of the states in use, the truncation may be a cap.
+
+Hyperpriors = dict[str, tuple[float, float]]  # by name, the shape and rate of a gamma prior
+
+
+class TruncationWarning(UserWarning):
+    """The data may have more states than the truncation allows."""
 
 
 @dataclass(frozen=True)
@@ -36,10 +45,42 @@ class Step:
 
 
 @dataclass(frozen=True)
+class EMStep(Step):
+    """`log_probability` is the log-likelihood, and `states` each frame's most probable state."""
+
+    initial: np.ndarray
+    transition: np.ndarray
+
+
+@dataclass(frozen=True)
 class Draw(Step):
     """A step of a Markov chain."""
 
     burn_in: bool
+
+
+@dataclass(frozen=True)
+class HDPStep(Draw):
+    """`log_probability` is log p(y, z | beta, alpha, kappa). Arrays cover all L states."""
+
+    beta: np.ndarray
+    transition: np.ndarray
+    gamma: float
+    alpha: float
+    kappa: float
+
+
+@dataclass(frozen=True)
+class BPStep(Draw):
+    """`log_probability` is log p(y, z, F | mass, alpha, kappa); `emissions` are posterior means."""
+
+    features: np.ndarray
+    """(sequences, behaviours): F. A sequence can own a behaviour that it never shows."""
+    moves: list[str]
+    """Each "birth", "death", "split" and "merge" that this iteration accepted."""
+    mass: float
+    alpha: float
+    kappa: float
 
 
 def most_probable(*traces: list[Any]) -> Any:
@@ -58,6 +99,13 @@ def trace_stride(frames: Frames, n_iter: int) -> int:
     return 1 + len(frames) * n_iter // MOST_TRACED_STATES
 
 
+def in_order_of_appearance(states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The states in use, by first occurrence, and the path renumbered 0, 1, ... in that order."""
+    used, first_seen, path = np.unique(states, return_index=True, return_inverse=True)
+    order = np.argsort(first_seen)
+    return used[order], np.argsort(order)[path]
+
+
 class SequenceModel(BaseEstimator):
     """After `fit`: `states_`, `n_states_`, `means_`, `dynamics_`, `covariances_` and `trace_`."""
 
@@ -72,14 +120,9 @@ class SequenceModel(BaseEstimator):
 
 
 class Sampled(SequenceModel):
-    """A model fitted by several Markov chains."""
+    """A model fitted by several Markov chains. Its subclass has the settings."""
 
-    emissions: str
-    n_iter: int
-    n_chains: int
-    start: str
-
-    def _prepare(self, sequences: Any, *concentrations: str) -> tuple[Frames, Prior]:
+    def _prepare(self, sequences: Any, *concentrations: str) -> tuple[Frames, PriorParameters]:
         """Check the settings and the data. A concentration may be None, and is then learned."""
         for name in ("n_iter", "n_chains"):
             require_whole(name, getattr(self, name))
@@ -89,6 +132,12 @@ class Sampled(SequenceModel):
         frames, prior = prepare(sequences, self.emissions)
         frames.allow_for_rounding()
         return frames, prior
+
+    def _begin(self, hyperpriors: Hyperpriors, **guesses: float) -> tuple[list[float], Hyperpriors]:
+        """Each hyperparameter as given, or else its guess; and the priors of those not given."""
+        learned = {name: pair for name, pair in hyperpriors.items() if getattr(self, name) is None}
+        values = [guesses[name] if name in learned else getattr(self, name) for name in guesses]
+        return values, learned
 
     def _run_chains(
         self, chain: Callable[[str], Iterator[Draw]], frames: Frames
@@ -104,6 +153,20 @@ class Sampled(SequenceModel):
                         traces[part].append(draw)
                     progress.report(draw.iteration / self.n_iter, part)
         return traces
+
+    def _run_truncated(
+        self, chain: Callable[[int, str], Iterator[Draw]], frames: Frames
+    ) -> tuple[list[list[Any]], int]:
+        """The traces of `chain(L, start)` at the first truncation L that has room, and that L."""
+        for L in TRUNCATIONS if self.truncation is None else (self.truncation,):
+            require_whole("truncation", L)
+            frames.check_room(2 * L)
+            traces = self._run_chains(partial(chain, L), frames)
+            if (in_use := most_probable(*traces).n_states) <= CROWDED * L:
+                return traces, L
+        message = f"{in_use} of the {L} states allowed are in use. Raise truncation."
+        warnings.warn(message, TruncationWarning, stacklevel=3)
+        return traces, L
 
     def _keep_best(self, traces: list[list[Any]], frames: Frames) -> np.ndarray:
         """Report the most probable draw. Returns the numbers that its states have in the trace."""

@@ -5,10 +5,10 @@ from functools import cache
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from amlcourse._engine.hmm.logspace import compiled
 from amlcourse._engine.limits import require_room
-from amlcourse.hmm.messages import first_frames
-from amlcourse.hmm.recursions import compiled
 
 MAX_CHANNELS = 100
 
@@ -74,7 +74,7 @@ class Units:
 
     @property
     def n_regressors(self) -> int:
-        return 1 + self.autoregressive * self.n_channels
+        return 1 + self.n_channels if self.autoregressive else 1
 
 
 @cache
@@ -91,8 +91,30 @@ def pack(symmetric: np.ndarray) -> np.ndarray:
     return symmetric[..., rows, columns]
 
 
-def unpack(packed: np.ndarray) -> np.ndarray:
-    return packed[..., _pairs(int((2 * packed.shape[-1]) ** 0.5))[2]]
+def cholesky(packed: np.ndarray) -> np.ndarray:
+    """The Cholesky factors of packed matrices."""
+    size = int((2 * packed.shape[-1]) ** 0.5)
+    # A little more on the diagonal, or rounding could make an outlier's variance negative.
+    return np.linalg.cholesky(packed[..., _pairs(size)[2]] * _padding(size))
+
+
+@cache
+def _padding(size: int) -> np.ndarray:
+    return 1 + 1e-13 * np.eye(size)
+
+
+def first_frames(lengths: ArrayLike) -> np.ndarray:
+    """True at the first frame of each sequence."""
+    ends = np.cumsum(lengths)
+    first = np.zeros(ends[-1], dtype=bool)
+    first[ends - lengths] = True
+    return first
+
+
+def transition_counts(states: np.ndarray, n_states: int, first: np.ndarray) -> np.ndarray:
+    """n[j, k]: the number of steps from j to k, leaving out those between two sequences."""
+    steps = (states[:-1] * n_states + states[1:])[~first[1:]]
+    return np.bincount(steps, minlength=n_states**2).reshape(n_states, n_states)
 
 
 @compiled
@@ -136,6 +158,11 @@ class Frames:
     def __len__(self) -> int:
         return len(self.y)
 
+    def count(self, states: np.ndarray, K: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A path's transition counts, the counts of its first states, and its statistics."""
+        n, starts = transition_counts(states, K, self.first), states[self.first]
+        return n, np.bincount(starts, minlength=K), sum_by_state(self.products, states, K)
+
     def allow_for_rounding(self) -> None:
         """Average u u^T over the readings that round to u, in channels of few distinct values.
 
@@ -143,7 +170,7 @@ class Frames:
         """
         gaps = [np.diff(np.unique(channel)) for channel in self.y.T]
         steps = np.array([gap.min() if 0 < len(gap) < len(self) / 2 else 0.0 for gap in gaps])
-        variances = np.r_[0, np.tile(steps**2 / 12, 1 + self.units.autoregressive)]
+        variances = np.r_[0, np.tile(steps**2 / 12, 2 if self.units.autoregressive else 1)]
         self.products[:, np.diagonal(_pairs(len(variances))[2])] += self.products[:, :1] * variances
 
     def check_room(self, numbers_per_frame: int) -> None:
