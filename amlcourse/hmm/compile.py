@@ -4,6 +4,7 @@ import numpy as np
 
 from amlcourse.hmm.em import HMM
 from amlcourse.hmm.hdp import HDPHMM
+from amlcourse.hmm.messages import forward
 
 
 def warm_up() -> None:
@@ -11,4 +12,6 @@ def warm_up() -> None:
     model = HMM.from_parameters([1, 0], [[0.5, 0.5], [0.5, 0.5]], means=[0, 5])
     y, _ = model.sample(20, np.random.default_rng(0))
     HMM(2, n_iter=1, start=model).fit(y)
+    HMM(2, n_iter=1, n_init=1, random_state=0).fit(y)
+    forward([1, 0], np.eye(2), np.zeros((2, 2))).sample(np.random.default_rng(0))
     HDPHMM(n_iter=1, n_chains=1, random_state=0).fit(y)

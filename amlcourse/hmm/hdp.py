@@ -179,5 +179,5 @@ class HDPHMM(Sampled):
                 if (merged := merge_best_pair(frames, H, z, p.beta, score)) is None:
                     break
                 z, p = sweep(frames, H, p, learned, rng, merged)
-            step = i, compact(z, frames), p.theta[:], log_joint(frames, H, z, p), burn_in
+            step = i, compact(z, frames), p.theta.copy(), log_joint(frames, H, z, p), burn_in
             yield HDPStep(*step, p.beta, p.pi, p.gamma, p.alpha, p.kappa)

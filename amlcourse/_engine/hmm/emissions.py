@@ -37,6 +37,10 @@ class Emissions:
     def __getitem__(self, states: Any) -> "Emissions":
         return Emissions(self.whiteners[states], self.units)
 
+    def copy(self) -> "Emissions":
+        """Without the cached tables, which a trace need not keep."""
+        return Emissions(self.whiteners, self.units)
+
     @cached_property
     def coefficients(self) -> np.ndarray:
         """Row k, times a frame's products, is log p(y_t | k) = log |R_k| - |R_k u_t|^2 / 2 - c."""

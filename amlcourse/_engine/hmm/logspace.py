@@ -42,9 +42,11 @@ def without_underflow(
     if min(rho.min(), A.min()) < RARE:
         log_p = _filter_forwards(rho, A, log_B, first)
         return log_p, np.exp(log_B), log_B
-    log_scale = _subtract_row_maxima(log_B)
-    a, log_p = recursion(rho, A, np.exp(log_B, out=log_B), first)
-    return log_scale + log_p, a, None
+    top = log_B.max(axis=1, keepdims=True)  # With each row's largest at 1, none underflows.
+    with np.errstate(invalid="ignore"):  # An impossible frame gives NaN, which fmax replaces.
+        log_B -= top
+    a, log_p = recursion(rho, A, np.exp(np.fmax(log_B, FAR_BEHIND, out=log_B), out=log_B), first)
+    return float(top.sum() + log_p), a, None
 
 
 @compiled
@@ -55,20 +57,6 @@ def choose(weights: np.ndarray, uniform: float) -> int:
         k += 1
         running += weights[k]
     return k
-
-
-@compiled
-def _subtract_row_maxima(table: np.ndarray) -> float:
-    """Make each row's largest entry 0, so that exp cannot underflow. Returns what was taken."""
-    total = 0.0
-    for t in range(len(table)):
-        top = -np.inf
-        for k in range(table.shape[1]):
-            top = max(top, table[t, k])
-        total += top
-        for k in range(table.shape[1]):
-            table[t, k] = max(table[t, k] - top, FAR_BEHIND) if top > -np.inf else 0.0
-    return total
 
 
 @compiled
