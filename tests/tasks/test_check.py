@@ -193,7 +193,6 @@ def test_the_private_task_in_the_docs_works(tmp_path):
     assert evaluate(task, hinge).mistake == "not_capped"
 
 
-@pytest.mark.notebook
 def test_a_student_sees_one_box_with_their_text_as_text(page, course):
     wrong = "def hinge_loss(z):\n    print('<i>raw</i>')\n    return z.missing"
     course.write_notebook("check.ipynb", "from amlcourse import check", wrong, "check(hinge_loss)")
