@@ -66,3 +66,12 @@ def test_an_old_python_is_told_so(steps, monkeypatch):
     with pytest.raises(SystemExit, match="needs Python 3.11 or newer"):
         script.main(["start"])
     assert steps == []
+
+
+def test_the_tests_use_every_core_unless_the_user_says_otherwise(steps, monkeypatch, tmp_path):
+    handed = []
+    monkeypatch.chdir(tmp_path)  # which puts the working folder back afterwards
+    monkeypatch.setattr(script, "hand_over", lambda module, words: handed.extend([module, *words]))
+    script.main(["test", "--all", "-n", "0"])
+    assert handed[:2] == ["pytest", "--numprocesses=logical"]
+    assert handed[-3:] == ["--all", "-n", "0"]

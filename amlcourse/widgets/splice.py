@@ -59,7 +59,7 @@ class SpliceExplorer(Explorer):
     def setup(self) -> None:
         self.letters, self.scores = self.figure.subplots(1, 2, width_ratios=[1.9, 1])
         letter_axes(self.letters, FIRST, LAST, "Letters of the class")
-        self.letters.set_xlabel("place")
+        self.letters.set_xlabel("position")
         letter_legend(self.letters)
         self.scores.set(xlim=(-0.4, MOST_SHIFT + 0.4), ylim=(45, 100), xlabel="shift up to")
         self.scores.set(title="Test accuracy (%)", xticks=range(0, MOST_SHIFT + 1, 2))
