@@ -1,4 +1,4 @@
-"""Kernel objects and their algebra.
+"""Kernel objects and their algebra (lectures 4 to 6).
 
 >>> kernel = 2 * RBF(1.0) + Linear() * Polynomial(2)
 >>> kernel([[1.0, 0.0]])

@@ -1,4 +1,4 @@
-"""The Fisher kernel of any probability model, and the score of a Gaussian mixture."""
+"""The Fisher kernel of any probability model, and the score of a Gaussian mixture (lecture 6)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,14 +8,19 @@ import numpy as np
 from scipy.special import softmax
 
 from amlcourse._engine.kernels.data import Data, holds_numbers
-from amlcourse._engine.kernels.precomputed import as_gram
-from amlcourse._engine.kernels.products import dense
-from amlcourse.kernels.precomputed import gram_factor
-from amlcourse.kernels.vector import Explicit
+from amlcourse._engine.kernels.fisher import (
+    as_points,
+    inverse_root,
+    require_diagonal_mixture,
+    require_score,
+    scores,
+)
+from amlcourse._engine.kernels.products import feature_products
+from amlcourse.kernels.base import Kernel
 
 
-class Fisher(Explicit):
-    """k(x, z) = g(x)^T F^-1 g(z), with the score g(x) = gradient of log p(x | theta) in theta.
+class Fisher(Kernel):
+    """k(x, z) = g(x)^T F^-1 g(z), with the score g(x) = d log p(x | theta) / d theta (lecture 6).
 
     `score` maps N items to their (N, P) scores. Items are rows of numbers, strings, or (T, D)
     arrays. `information` is the (P, P) matrix F, pseudo-inverted if singular; None is the identity.
@@ -26,52 +31,33 @@ class Fisher(Explicit):
            [-2.,  4.]])
     """
 
+    takes = "either"
+
     def __init__(self, score: Callable[[Data], Any], information: Any = None) -> None:
         self.score = score
         self.information = information
 
+    def phi(self, X: Data) -> np.ndarray:
+        """The features F^(-1/2) g(x), one row for each item."""
+        G = scores(self.score, X, self.information)
+        return G if self.information is None else G @ inverse_root(self.information)
+
+    def gram(self, X: Data, Z: Data) -> np.ndarray:
+        return feature_products(self.phi, X, Z)  # phi(X) @ phi(Z).T
+
     def check_parameters(self) -> None:
-        if not callable(self.score):
-            raise ValueError(
-                "Fisher takes a function from items to their scores. For a fitted "
-                "GaussianMixture, that is MixtureScore.of(model)."
-            )
-
-    def reads_vectors(self, X: Any) -> bool:
-        return holds_numbers(X)
-
-    def embed(self, Z: Data) -> tuple[Data, Callable[[Data], Data]]:
-        root = None if self.information is None else _inverse_root(as_gram(self.information))
-
-        def features(X: Data) -> np.ndarray:
-            G = np.asarray(self.score(dense(X)), dtype=float)
-            if G.ndim != 2 or len(G) != X.shape[0] or not np.isfinite(G).all():
-                raise ValueError(
-                    f"The score of {X.shape[0]} items must be as many rows of finite numbers: the "
-                    f"gradient of log p, not log p itself. This one has shape {G.shape}."
-                )
-            if root is not None and len(root) != G.shape[1]:
-                raise ValueError(f"information must be {G.shape[1]} by {G.shape[1]}, as the score.")
-            return G if root is None else G @ root
-
-        return features(Z), features
-
-
-def _inverse_root(F: np.ndarray) -> np.ndarray:
-    """R with R R^T = F^-1. Scaled first, or a parameter in small units would pass for rounding."""
-    scale = np.sqrt(np.where(np.diag(F) > 0, np.diag(F), 1.0))[:, None]
-    return np.linalg.pinv(gram_factor(F / scale / scale.T), rcond=1e-6).T / scale
+        require_score(self.score)
 
 
 def fisher_information(score: Callable[[Data], Any], sample: Any) -> np.ndarray:
-    """F = E[g(x) g(x)^T], estimated on a sample from the model or on its training data."""
+    """F = E[g(x) g(x)^T], estimated on a sample from the model or on its data (lecture 6)."""
     G = np.asarray(score(sample), dtype=float)
     return G.T @ G / len(G)
 
 
 @dataclass(frozen=True, eq=False)
 class MixtureScore:
-    """The score of p(x) = sum_j weights_j N(x | means_j, diag(sigmas_j^2)).
+    """The score of p(x) = sum_j weights_j N(x | means_j, diag(sigmas_j^2)) (lecture 6).
 
     weights is (J,), and means and sigmas are (J, D). The J + 2 J D parameters are the weights'
     logits, the means and the log sigmas. An item is a point, or a (T, D) set of independent
@@ -85,8 +71,7 @@ class MixtureScore:
     @classmethod
     def of(cls, model: Any) -> "MixtureScore":
         """From a fitted GaussianMixture of scikit-learn."""
-        if model.covariance_type != "diag" or not hasattr(model, "means_"):
-            raise ValueError("Pass a GaussianMixture(covariance_type='diag') that has been fitted.")
+        require_diagonal_mixture(model)
         return cls(model.weights_, model.means_, np.sqrt(model.covariances_))
 
     def __call__(self, X: Any) -> np.ndarray:
@@ -101,12 +86,11 @@ class MixtureScore:
         return rng.normal(self.means[j], self.sigmas[j])
 
     def _of_points(self, X: Any) -> np.ndarray:
-        X, (J, D) = np.asarray(X, dtype=float), np.shape(self.means)
-        if X.shape[1:] != (D,):
-            raise ValueError(f"This mixture takes points of shape (N, {D}), not {X.shape}.")
-        u = (X[:, None] - self.means) / self.sigmas
+        J, D = np.shape(self.means)
+        u = (as_points(X, D)[:, None] - self.means) / self.sigmas  # (N, J, D)
         log_joint = np.log(self.weights) - (u**2 / 2 + np.log(self.sigmas)).sum(axis=2)
-        r = softmax(log_joint, axis=1)[:, :, None]  # each component's responsibility
-        by_mean, by_sigma = r * u / self.sigmas, r * (u**2 - 1)
-        by_weight = r[:, :, 0] - self.weights
+        r = softmax(log_joint, axis=1)  # the responsibilities, (N, J)
+        by_weight = r - self.weights
+        by_mean = r[:, :, None] * u / self.sigmas
+        by_sigma = r[:, :, None] * (u**2 - 1)
         return np.hstack([by_weight, by_mean.reshape(-1, J * D), by_sigma.reshape(-1, J * D)])

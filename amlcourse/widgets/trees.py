@@ -6,6 +6,7 @@ Serves lecture 6.
 import numpy as np
 from ipywidgets import Text
 
+from amlcourse._engine.kernels.trees import shared_tops
 from amlcourse.kernels import Normalized, Subtree
 from amlcourse.kernels.trees import Tree, as_tree
 from amlcourse.plots.trees import plot_tree, tree_axes
@@ -41,7 +42,7 @@ class TreeExplorer(Explorer):
     def draw(self) -> str:
         x, z, depth = _read(self.x), _read(self.z), self.depth.value
         kernel = Subtree(depth)
-        for ax, tree, tops in zip(self.axes, (x, z), kernel.shared(x, z), strict=True):
+        for ax, tree, tops in zip(self.axes, (x, z), shared_tops(kernel, x, z), strict=True):
             plot_tree(ax, tree, tops, depth)
         totals = [Subtree(h)([x], [z]).item() for h in range(depth + 1)]
         terms = " + ".join(f"{term:.0f}" for term in np.diff(totals, prepend=0))

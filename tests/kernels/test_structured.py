@@ -13,6 +13,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.svm import SVC as LibSVM
 
 from amlcourse import datasets
+from amlcourse._engine.kernels import subsequence as engine
 from amlcourse.kernels import Normalized, Positional, Spectrum, Subsequence, Subtree
 from amlcourse.kernels.trees import as_tree
 from amlcourse.svm import SVC
@@ -63,18 +64,19 @@ def test_positional(X, Z, length):
     assert_has_features(Positional(length), phi, X, Z)
 
 
-@pytest.mark.parametrize("written_out", [False, True])
+@pytest.mark.parametrize("route", ["plain", "side by side", "written out"])
 @given(strings, strings, st.integers(1, 4), st.floats(0.1, 1))
-def test_subsequence(written_out, X, Z, length, decay):
+def test_subsequence(route, X, Z, length, decay):
     def phi(x):
         values = dict.fromkeys(words(length), 0.0)
         for places in combinations(range(len(x)), length):
             values["".join(x[p] for p in places)] += decay ** (1 + max(places) - min(places))
         return list(values.values())
 
-    kernel = Subsequence(length, decay)
-    kernel._few_features = lambda n_features, *_: written_out and n_features > 0
-    assert_has_features(kernel, phi, X, Z)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(engine, "FEW_PAIRS", np.inf if route == "plain" else 0)
+        patch.setattr(engine, "_few_features", lambda n, *_: route == "written out" and n > 0)
+        assert_has_features(Subsequence(length, decay), phi, X, Z)
 
 
 @given(trees, trees, st.integers(0, 4))
@@ -118,6 +120,7 @@ def test_5000_letters():
     assert Subsequence(3, 1.0)(x).item() == pytest.approx(comb(5000, 3) ** 2)
     phi = sum((5001 - span) * 0.5**span for span in range(2, 200))
     assert Subsequence(2, 0.5)(x).item() == pytest.approx(phi**2)
+    np.testing.assert_allclose(Subsequence(2, 0.5)(5 * x), phi**2)
 
 
 def test_trees_2000_deep():

@@ -1,4 +1,4 @@
-"""How a Gram matrix is cut into blocks for the cores."""
+"""Run a kernel's plain `gram` on blocks that stay in a core's cache, on all cores."""
 
 from collections.abc import Callable
 from itertools import combinations_with_replacement
@@ -6,22 +6,40 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from amlcourse._engine.kernels.data import Data
+from amlcourse._engine.kernels.data import Data, is_wide
+from amlcourse._engine.kernels.fixed import Fixed
+from amlcourse._engine.limits import require_room
 from amlcourse._engine.parallel import map_pieces, slices
 
 # Writes k(X, Z), for a Z fixed beforehand, into its second argument.
 Filler: TypeAlias = Callable[[Data, np.ndarray], None]
 
-BLOCK_ENTRIES = 2**17  # a block of this size stays in a core's cache
+BLOCK_ENTRIES = 2**18  # stays in the cache; in smaller blocks the threads wait for Python
 MIN_BLOCK_ROWS = 128  # thinner blocks make matrix products slow
 BLOCK_COLUMNS = 2048
 TILE = 512  # points a side, in a symmetric matrix
 TABULATE_UP_TO = 5000  # strings or trees, whose kernel values cost too much to compute twice
 
 
-def is_wide(X: Data) -> bool:
-    """Whether X has so many dense features that their products are most of a kernel's work."""
-    return isinstance(X, np.ndarray) and X.ndim == 2 and X.shape[1] >= 200
+def gram_matrix(kernel: Any, X: Data, Z: Data) -> np.ndarray:
+    """kernel.gram(X, Z), if it fits in memory."""
+    if X.shape[1:] != Z.shape[1:]:
+        raise ValueError(f"X has shape {X.shape} and Z {Z.shape}: the features must match.")
+    N, M = X.shape[0], Z.shape[0]
+    advice = "Use fewer points, or SVC, whose default solver never holds the whole matrix."
+    require_room(f"A Gram matrix of {N:,} by {M:,}", N * M, advice)
+    if Z is X and is_wide(X):  # a cheaper value is computed as fast as it is mirrored
+        return symmetric_gram(kernel, X)
+    return _by_rows(kernel, X, Z)
+
+
+def _by_rows(kernel: Any, X: Data, Z: Data) -> np.ndarray:
+    values, blocks = Fixed(kernel.gram, Z, np.float64), row_blocks(X, Z.shape[0])
+    if len(blocks) == 1 or X.dtype == object or (Z is X and is_wide(X)):
+        return values(X)
+    K = np.empty((X.shape[0], Z.shape[0]))
+    map_pieces(lambda rows: np.copyto(K[rows], values(X[rows])), blocks)
+    return K
 
 
 def symmetric_gram(kernel: Any, X: Data, half: bool = False) -> np.ndarray:
@@ -31,17 +49,15 @@ def symmetric_gram(kernel: Any, X: Data, half: bool = False) -> np.ndarray:
     """
     N = X.shape[0]
     if N <= TILE or (X.dtype == object and N <= TABULATE_UP_TO):
-        return kernel.gram(X, X)
+        return _by_rows(kernel, X, X)
     # Each tile prepares its rows anew, which for many features pays only in a larger one.
     K, sides = np.zeros((N, N)), slices(N, 2 * TILE if is_wide(X) and N > 4 * TILE else TILE)
     parts = [X[side] for side in sides]
-    fills = map_pieces(kernel.against, parts)
+    columns = [Fixed(kernel.gram, part, np.float64) for part in parts]
 
     def fill_tile(place: tuple[int, int]) -> None:
         column, row = place
-        tile = np.empty((parts[row].shape[0], parts[column].shape[0]))
-        fills[column](parts[row], tile)
-        K[sides[row], sides[column]] = tile
+        K[sides[row], sides[column]] = tile = columns[column](parts[row])
         if row != column and not half:
             K[sides[column], sides[row]] = tile.T
 
@@ -49,6 +65,30 @@ def symmetric_gram(kernel: Any, X: Data, half: bool = False) -> np.ndarray:
     return K
 
 
-def row_blocks(n_rows: int, n_columns: int) -> list[slice]:
-    """Cut a matrix into blocks of rows of a size that computes fast."""
-    return slices(n_rows, max(MIN_BLOCK_ROWS, BLOCK_ENTRIES // n_columns))
+def filler(kernel: Any, Z: Data, dtype: type) -> Filler:
+    values = Fixed(kernel.gram, Z, dtype)
+
+    def fill(X: Data, out: np.ndarray) -> None:
+        for rows in row_blocks(X, Z.shape[0]):
+            out[rows] = values(X[rows])
+
+    return fill
+
+
+def gram_times(kernel: Any, X: Data, Z: Data, coef: np.ndarray) -> np.ndarray:
+    """kernel.gram(X, Z) @ coef, without ever holding the matrix."""
+
+    def times(values: Fixed, part: np.ndarray) -> np.ndarray:
+        blocks = row_blocks(X, len(part))
+        return np.concatenate(map_pieces(lambda rows: values(X[rows]) @ part, blocks))
+
+    total = np.zeros((X.shape[0], *coef.shape[1:]))
+    for columns in slices(Z.shape[0], BLOCK_COLUMNS):
+        total += times(Fixed(kernel.gram, Z[columns], np.float64), coef[columns])
+    return total
+
+
+def row_blocks(X: Data, n_columns: int) -> list[slice]:
+    """Cut the rows of a Gram matrix into blocks of a size that computes fast, and two if it can."""
+    entries = BLOCK_ENTRIES if X.shape[0] * n_columns > BLOCK_ENTRIES else BLOCK_ENTRIES // 2
+    return slices(X.shape[0], max(MIN_BLOCK_ROWS, entries // n_columns))

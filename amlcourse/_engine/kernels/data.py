@@ -56,3 +56,8 @@ def holds_numbers(X: Any) -> bool:
         return False
     values = first if isinstance(first, list | tuple | np.ndarray) else [first]
     return all(isinstance(value, Real | np.bool_) for value in values)
+
+
+def is_wide(X: Data) -> bool:
+    """Whether X has so many dense features that their products are most of a kernel's work."""
+    return isinstance(X, np.ndarray) and X.ndim == 2 and X.shape[1] >= 200

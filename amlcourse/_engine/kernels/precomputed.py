@@ -1,10 +1,11 @@
 """Check a Gram matrix that the user has computed."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from amlcourse._engine.kernels.data import as_vectors
+from amlcourse._engine.kernels.data import Data, as_vectors
 from amlcourse._engine.kernels.products import dense
 
 # Relative to the largest value. Loose enough for a matrix that was computed in float32.
@@ -33,3 +34,26 @@ def require_symmetric(K: np.ndarray) -> None:
                 "The Gram matrix is not symmetric, which breaks Mercer's condition: "
                 "a kernel has k(x, z) = k(z, x)."
             )
+
+
+def require_symmetric_function(gram: Callable[[Data, Data], np.ndarray], X: Data) -> None:
+    """The same for a user's function, on a few of the points."""
+    require_symmetric(gram(X[:16], X[:16]))
+
+
+def submatrix(K: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    return K[np.ix_(rows, columns)].astype(float, copy=False)
+
+
+def positive_eigenpairs(K: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The eigenvalues above rounding error, and their eigenvectors. A negative one is refused."""
+    eigenvalues, eigenvectors = np.linalg.eigh(K)
+    largest = np.abs(eigenvalues).max()
+    if eigenvalues[0] < -ROUNDING * largest:
+        raise ValueError(
+            f"The Gram matrix has the negative eigenvalue {eigenvalues[0]:.3g}, so the kernel "
+            "breaks Mercer's condition and the problem is not convex. Use a valid kernel."
+        )
+    keep = eigenvalues > 4 * np.finfo(float).eps * largest
+    keep[-1] = True
+    return eigenvalues[keep], eigenvectors[:, keep]
