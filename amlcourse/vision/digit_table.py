@@ -56,8 +56,8 @@ def _step(function: Callable[..., np.ndarray], **settings: Any) -> FunctionTrans
     return FunctionTransformer(function, kw_args=settings)
 
 
-def _tangent(width: float, penalty: float) -> Pipeline:
-    return make_pipeline(_step(blur, width=width), TangentNeighbours(3, penalty))
+def _tangent(width: float, stiffness: float) -> Pipeline:
+    return make_pipeline(_step(blur, width=width), TangentNeighbours(3, stiffness))
 
 
 def _virtual(degree: int, reach: float, against: str) -> Pipeline:
@@ -104,8 +104,8 @@ ROWS = {
         1.1,
         deskewed=True,
         build=_tangent,
-        candidates={"width": [0.5, 0.75], "penalty": [0.01, 0.1]},
-        chosen={"width": 0.5, "penalty": 0.1},
+        candidates={"width": [0.5, 0.75], "stiffness": [0.01, 0.1]},
+        chosen={"width": 0.5, "stiffness": 0.1},
     ),
     "virtual": Row(
         "Translation-invariant SVM",

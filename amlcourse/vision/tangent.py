@@ -30,12 +30,12 @@ def tangents(X: Any) -> np.ndarray:
     return T
 
 
-def tangent_distances(x: np.ndarray, Z: np.ndarray, penalty: float) -> np.ndarray:
-    """For each row z: the least |x + T_x alpha - z - T_z beta|^2 + penalty |(alpha, beta)|^2."""
+def tangent_distances(x: np.ndarray, Z: np.ndarray, stiffness: float) -> np.ndarray:
+    """For each row z: the least |x + T_x alpha - z - T_z beta|^2 + stiffness |(alpha, beta)|^2."""
     Tx, Tz, difference = tangents(x[None])[0], tangents(Z), (Z - x)[:, :, None]
     cross = (Tz.reshape(-1, len(x)) @ Tx.T).reshape(-1, 7, 7)
     own = np.broadcast_to(Tx @ Tx.T, cross.shape)
-    normal = np.block([[own, cross.mT], [cross, Tz @ Tz.mT]]) + penalty * np.eye(14)
+    normal = np.block([[own, cross.mT], [cross, Tz @ Tz.mT]]) + stiffness * np.eye(14)
     overlap = np.concatenate([Tx @ difference, Tz @ difference], axis=1)
     explained = overlap.mT @ np.linalg.solve(normal, overlap)
     return (difference.mT @ difference - explained).ravel()
@@ -48,14 +48,14 @@ class TangentNeighbours(ClassifierMixin, BaseEstimator):
     a tangent is a derivative.
     """
 
-    def __init__(self, n_neighbors: int = 3, penalty: float = 0.1, shortlist: int = 100) -> None:
+    def __init__(self, n_neighbors: int = 3, stiffness: float = 0.1, shortlist: int = 100) -> None:
         self.n_neighbors = n_neighbors
-        self.penalty = penalty
+        self.stiffness = stiffness
         self.shortlist = shortlist
 
     def fit(self, X: Any, y: Any) -> Self:
         require_whole("n_neighbors", self.n_neighbors)
-        require_positive("penalty", self.penalty)
+        require_positive("stiffness", self.stiffness)
         self._X, y = check_X_y(as_rows(X), y)
         self.classes_, self._classes = np.unique(y, return_inverse=True)
         self._search = NearestNeighbors(n_neighbors=min(self.shortlist, len(y))).fit(self._X)
@@ -67,7 +67,7 @@ class TangentNeighbours(ClassifierMixin, BaseEstimator):
         shortlists = self._search.kneighbors(X, return_distance=False)
 
         def vote(x: np.ndarray, candidates: np.ndarray) -> int:
-            distances = tangent_distances(x, self._X[candidates], self.penalty)
+            distances = tangent_distances(x, self._X[candidates], self.stiffness)
             nearest = distances.argsort()[: self.n_neighbors]
             weights = 1 / np.maximum(distances[nearest], 1e-12)
             return int(np.bincount(self._classes[candidates[nearest]], weights).argmax())

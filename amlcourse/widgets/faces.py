@@ -1,4 +1,4 @@
-"""A test face, reconstructed from r kernel principal components.
+"""A validation face, reconstructed from r kernel principal components.
 
 Serves lecture 10.
 """
@@ -16,7 +16,7 @@ from amlcourse.widgets.controls import choice, int_slider, log_slider
 from amlcourse.widgets.explorer import Explorer
 
 KERNELS = {"RBF, σ = 20": RBF(20.0), "RBF, σ = 5": RBF(5.0), "linear": Linear()}
-LAST_KNOWN, N_TEST_PEOPLE = 22, 8  # the people after those are the lecture's test
+LAST_KNOWN, N_VALIDATION = 22, 8  # the people after those are the lecture's test
 
 
 @cache
@@ -31,11 +31,11 @@ class FaceExplorer(Explorer):
 
     def __init__(self) -> None:
         faces, person = datasets.faces()
-        self.faces = [faces[person == LAST_KNOWN + 1 + n][0] for n in range(N_TEST_PEOPLE)]
+        self.faces = [faces[person == LAST_KNOWN + 1 + n][0] for n in range(N_VALIDATION)]
         self.models = {name: _subspace(name) for name in KERNELS}
         self.r = log_slider("r", 10, 1, 200)
         self.r.readout_format = ".0f"
-        self.person = int_slider("Test face", 1, 1, N_TEST_PEOPLE)
+        self.person = int_slider("Person", 1, 1, N_VALIDATION)
         self.kernel = choice("Kernel", KERNELS.keys())
         self.damage = choice("Input", ["the truth", "noisy", "shrunk and enlarged"])
         super().__init__(
