@@ -23,8 +23,9 @@ class Kernel(CheckedKernel):
 
     def __call__(self, X: Any, Z: Any = None) -> np.ndarray:
         """The (N, M) Gram matrix K[n, m] = k(x_n, z_m). Z defaults to X."""
+        symmetric = Z is None or Z is X
         X = self.validate(X)
-        Z = X if Z is None else self.validate(Z)
+        Z = X if symmetric else self.validate(Z)
         return gram_matrix(self, X, Z)  # self.gram(X, Z), a block of rows at a time
 
     def expand(self, X: Data, centres: Data, coef: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from amlcourse._engine.kernels.base import Composite, require_kernels
 from amlcourse._engine.kernels.checks import images, require_finite_exp
 from amlcourse._engine.kernels.data import Data
-from amlcourse._engine.kernels.products import feature_lengths
+from amlcourse._engine.kernels.products import diagonals, root
 from amlcourse._engine.limits import require_positive
 from amlcourse.kernels.base import Kernel
 
@@ -63,12 +63,12 @@ class Normalized(Composite, Kernel):
         self.kernel = kernel
 
     def gram(self, X: Data, Z: Data) -> np.ndarray:
-        x_lengths = feature_lengths(self.kernel, X)  # sqrt(k(x, x))
-        z_lengths = feature_lengths(self.kernel, Z)
-        return self.kernel.gram(X, Z) / x_lengths[:, None] / z_lengths
+        K = self.kernel.gram(X, Z)
+        k_xx, k_zz = diagonals(self.kernel, X, Z, K)
+        return K / root(k_xx)[:, None] / root(k_zz)
 
     def diagonal(self, X: Data) -> np.ndarray:
-        return np.where(np.isfinite(feature_lengths(self.kernel, X)), 1.0, 0.0)
+        return np.where(np.isfinite(root(self.kernel.diagonal(X))), 1.0, 0.0)
 
 
 class Exponential(Composite, Kernel):

@@ -18,6 +18,7 @@ from amlcourse.kernels import (
     Polynomial,
     Spectrum,
     Warped,
+    as_kernel,
 )
 from amlcourse.svm import SVC
 
@@ -42,6 +43,13 @@ def test_a_kernel_needs_only_gram():
     found = SVC(kernel=kernel, tol=1e-6).fit(X, y).decision_function(X)
     expected = SVC(kernel="precomputed", tol=1e-6).fit(K, y).decision_function(K)
     np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+def test_a_function_that_is_not_symmetric_is_not_mirrored():
+    def function(X, Z):
+        return X @ (Z**2).T
+
+    np.testing.assert_allclose(as_kernel(function)(X), function(X, X))
 
 
 @pytest.mark.parametrize("parent", [Polynomial, RBF, ChiSquared])

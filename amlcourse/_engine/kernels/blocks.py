@@ -28,9 +28,18 @@ def gram_matrix(kernel: Any, X: Data, Z: Data) -> np.ndarray:
     N, M = X.shape[0], Z.shape[0]
     advice = "Use fewer points, or SVC, whose default solver never holds the whole matrix."
     require_room(f"A Gram matrix of {N:,} by {M:,}", N * M, advice)
-    if Z is X and is_wide(X):  # a cheaper value is computed as fast as it is mirrored
+    if Z is X and N > TILE and X.dtype != object and _mirroring_pays(kernel, X):
         return symmetric_gram(kernel, X)
     return _by_rows(kernel, X, Z)
+
+
+def _mirroring_pays(kernel: Any, X: Data) -> bool:
+    """Not for short dot products, nor for a user's function that proves not to be symmetric."""
+    if kernel.is_linear:
+        return is_wide(X)
+    sample = X[:: X.shape[0] // 32]
+    K = kernel.gram(sample, sample)
+    return np.allclose(K, K.T, rtol=1e-9, atol=0)
 
 
 def _by_rows(kernel: Any, X: Data, Z: Data) -> np.ndarray:

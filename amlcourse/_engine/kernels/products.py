@@ -61,13 +61,15 @@ def feature_products(phi: Callable[[Data], Data], X: Data, Z: Data) -> np.ndarra
     return dot_products(Phi if X is Z else phi(X), Phi)
 
 
-def feature_lengths(kernel: Any, X: Data) -> np.ndarray:
-    """|phi(x)| = sqrt(k(x, x)). Zero is given as infinity, so that dividing by it gives zero."""
-    return prepared(_feature_lengths, X, kernel.diagonal)
+def diagonals(kernel: Any, X: Data, Z: Data, K: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """k(x, x) and k(z, z), which K = k(X, Z) already holds if X is Z."""
+    if X is Z:
+        return np.diag(K), np.diag(K)
+    return kernel.diagonal(X), prepared(kernel.diagonal, Z)
 
 
-def _feature_lengths(X: Data, diagonal: Callable[[Data], np.ndarray]) -> np.ndarray:
-    squares = diagonal(X)
+def root(squares: np.ndarray) -> np.ndarray:
+    """sqrt(k(x, x)), to divide by. Zero is given as infinity, so that the quotient is zero."""
     if squares.min() < 0:
         raise ValueError("k(x, x) is negative for some x, which breaks Mercer's condition.")
     return np.sqrt(np.where(squares > 0, squares, np.inf))
