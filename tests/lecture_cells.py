@@ -18,7 +18,11 @@ def written_in(number, **given):
     names = dict(given)
     for cell in json.loads(path.read_bytes())["cells"]:
         lines = "".join(cell["source"]).split("\n") if cell["cell_type"] == "code" else []
-        python = "\n".join(line for line in lines if not (line[:1] == "%" or line[-1:] == "?"))
+        python = "\n".join(
+            line
+            for line in lines
+            if not (line[:1] == "%" or (line[-1:] == "?" and "#" not in line))
+        )
         for node in filter(_is_needed, ast.parse(python).body):
             exec(compile(ast.Module([node], []), path.name, "exec"), names)
     return SimpleNamespace(**names)

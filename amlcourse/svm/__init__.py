@@ -1,10 +1,10 @@
 """Support vector machines: the slides' formulations in cvxpy, a fast solver, and estimators."""
 
+from amlcourse._engine.svm.errors import NotConvergedError, NotSeparableError
 from amlcourse.svm.chain import ChainSVM, best_chain
 from amlcourse.svm.compile import warm_up
 from amlcourse.svm.descent import sgd, subgradient_descent
-from amlcourse.svm.dual import duality_gap, kkt_residuals, solve_dual
-from amlcourse.svm.errors import NotConvergedError, NotSeparableError
+from amlcourse.svm.dual import solve_dual
 from amlcourse.svm.linear import minimise_loss, primal_objective
 from amlcourse.svm.losses import (
     epsilon_insensitive_loss,
@@ -15,6 +15,7 @@ from amlcourse.svm.losses import (
 )
 from amlcourse.svm.multiclass import MulticlassSVM
 from amlcourse.svm.novelty import SVDD, OneClassSVM
+from amlcourse.svm.optimality import duality_gap, kkt_residuals
 from amlcourse.svm.primal import solve_primal, solve_svr_primal
 from amlcourse.svm.structured import StructuredSVM
 from amlcourse.svm.svc import SVC

@@ -1,10 +1,9 @@
 """Compile the solver's loops before a student needs them."""
 
 import numpy as np
-from scipy import sparse
 
+from amlcourse._engine.svm.cache import compile_cache
 from amlcourse.kernels import Linear
-from amlcourse.svm.cache import RowCache
 from amlcourse.svm.chain import best_chain
 from amlcourse.svm.descent import sgd
 from amlcourse.svm.dual import solve_dual
@@ -16,5 +15,4 @@ def warm_up() -> None:
     solve_dual(X @ X.T, t, solver="smo")
     sgd(X, t, n_epochs=1)
     best_chain(np.eye(2), np.eye(2))
-    for dtype in (np.float32, np.float64):
-        RowCache(Linear(), sparse.csr_array(X), dtype, max_bytes=100).dot(np.arange(2), np.ones(2))
+    compile_cache(Linear())

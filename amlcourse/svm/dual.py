@@ -1,46 +1,29 @@
-"""The SVM's dual from a Gram matrix, and two certificates that a solution is optimal."""
+"""The SVM's dual (lectures 1 and 2), and the one program behind all four methods (lecture 8)."""
 
-import math
-from collections.abc import Callable
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from amlcourse._engine.kernels.precomputed import as_gram
-from amlcourse._engine.limits import require_positive
-from amlcourse.kernels.precomputed import Precomputed
-from amlcourse.svm.convex import solve_with_cvxpy
-from amlcourse.svm.problem import (
-    DualProblem,
-    DualSolution,
-    as_penalty,
-    as_targets,
-    classification_problem,
-)
-from amlcourse.svm.working_set import CACHE_BYTES, solve_with_smo
+from amlcourse._engine.svm.checks import as_penalty, as_targets
+from amlcourse._engine.svm.gram import Gram, stored_gram
+from amlcourse._engine.svm.interior_point import rescaled_and_polished, solved
+from amlcourse._engine.svm.problem import DualProblem, by_point
+from amlcourse._engine.svm.working_set import on_working_sets
+from amlcourse.kernels.precomputed import gram_factor
+from amlcourse.svm.smo import smo_steps
 
 
-def solve(
-    problem: DualProblem,
-    solver: str,
-    tol: float,
-    report: Callable[[float], None] = lambda fraction: None,
-    cache_bytes: int = CACHE_BYTES,
-) -> DualSolution:
-    """Hand the dual problem to the solver of that name."""
-    require_positive("tol", tol)
-    if solver not in ("smo", "cvxpy"):
-        raise ValueError(f"solver must be 'smo' or 'cvxpy', not {solver!r}.")
-    unit = 2.0 ** round(math.log2(problem.unit))  # a power of two, so that a = C stays exact
-    p, C, start = problem.p / unit, problem.C / unit, problem.start / unit
-    scaled = replace(problem, p=p, C=C, start=start, unit=1.0)
-    if solver == "smo":
-        found = solve_with_smo(scaled, tol, report, cache_bytes)
-    else:
-        found = solve_with_cvxpy(scaled, tol)
-    objective = found.objective * unit * unit
-    return DualSolution(found.a * unit, found.b * unit, objective, found.gradient * unit)
+@dataclass(frozen=True)
+class DualSolution:
+    """The multipliers a (N,), the bias b and the maximised objective L_d."""
+
+    a: np.ndarray
+    b: float
+    objective: float
+    gradient: np.ndarray = field(repr=False)
+    """g_n = t_n p_n - sum_m a_m t_m K_nm: the b that would put point n exactly on its margin."""
 
 
 def solve_dual(
@@ -48,85 +31,70 @@ def solve_dual(
 ) -> DualSolution:
     """Maximise L_d(a) = sum_n a_n - 1/2 sum_nm a_n a_m t_n t_m K_nm
 
-    subject to 0 <= a_n <= C and sum_n a_n t_n = 0. K is (N, N) and t holds -1 and +1.
-    A multiplier at a bound is exactly 0 or exactly C.
+    subject to 0 <= a_n <= C and sum_n a_n t_n = 0 (lectures 1 and 2). K is (N, N) and t holds
+    -1 and +1. A multiplier at a bound is exactly 0 or exactly C. `solve_qp`, next in this
+    file, states the problem in cvxpy.
 
     >>> X = np.array([[0.0], [2.0], [3.0]])
     >>> solution = solve_dual(X @ X.T, [-1, 1, 1])
     >>> solution.a.round(6), round(solution.b, 6), round(solution.objective, 6)
     (array([0.5, 0.5, 0. ]), -1.0, 0.5)
     """
-    K = as_gram(K)
-    points, t = np.arange(len(K)), as_targets(t, len(K))
-    return solve(classification_problem(Precomputed(K), points, t, as_penalty(C)), solver, tol)
+    K = K if isinstance(K, Gram) else stored_gram(as_gram(K))
+    t, C = as_targets(t, len(K)), as_penalty(C)
+    return solve_qp(K, t, p=np.ones(len(t)), C=C, s=0.0, solver=solver, tol=tol)
 
 
-@dataclass(frozen=True)
-class KKTResiduals:
-    """How far each KKT condition is from holding, at its worst point. All are 0 at the optimum."""
+def solve_qp(
+    K: Gram,
+    t: np.ndarray,
+    p: np.ndarray,
+    C: float,
+    s: float,
+    solver: str,
+    tol: float,
+    scale: float = 1.0,
+    start: np.ndarray | None = None,
+) -> DualSolution:
+    """Maximise L_d(a) = sum_n p_n a_n - 1/2 sum_nm a_n a_m t_n t_m K_nm
 
-    box: float
-    """0 <= a_n <= C"""
-    balance: float
-    """sum_n a_n t_n = 0"""
-    margin: float
-    """t_n y(x_n) >= 1 - xi_n, where only a point with a_n = C may have slack"""
-    complementarity: float
-    """a_n (t_n y(x_n) - 1 + xi_n) = 0"""
-
-    @property
-    def worst(self) -> float:
-        return max(astuple(self))
-
-
-def kkt_residuals(K: Any, t: Any, a: Any, b: float, C: float = np.inf) -> KKTResiduals:
-    """Measure the KKT conditions for multipliers a (N,) and bias b, from any solver.
-
-    >>> kkt_residuals([[0.0, 0.0], [0.0, 4.0]], [-1, 1], a=[0.5, 0.5], b=-1.0).worst
-    0.0
+    subject to 0 <= a_n <= C and sum_n a_n t_n = s. Each method is a row of lecture 8's table.
+    In regression t is twice as long as K, and multiplier N + n belongs to point n again.
+    SMO begins at the feasible `start`, by default 0, and stops at a KKT gap of tol * scale.
     """
-    t, a, margins = _margins(K, t, a, b)
-    may_have_slack = a >= as_penalty(C) * (1 - 1e-6)
-    xi = np.where(may_have_slack, np.maximum(0, 1 - margins), 0)
-    return KKTResiduals(
-        box=float(max(0, -a.min(), a.max() - C)),
-        balance=float(abs(a @ t)),
-        margin=float(max(0, (1 - xi - margins).max())),
-        complementarity=float(np.abs(a * (margins - 1 + xi)).max()),
-    )
 
+    def in_cvxpy(K: np.ndarray, p: np.ndarray, C: float, s: float) -> tuple[Any, Any] | None:
+        import cvxpy as cp
 
-@dataclass(frozen=True)
-class DualityGap:
-    """For feasible multipliers, dual <= optimum <= primal."""
+        a = cp.Variable(len(t))
+        beta = by_point(cp.multiply(a, t), len(K))
+        L_d = p @ a - cp.quad_form(beta, cp.psd_wrap(K)) / 2
+        balance = a @ t == s  # its own Lagrange multiplier is b
+        box = [a >= 0] if np.isinf(C) else [a >= 0, a <= C]
+        dual = cp.Problem(cp.Maximize(L_d), [balance, *box])
+        return (a.value, balance.dual_value) if solved(dual) else None
 
-    primal: float
-    dual: float
-
-    @property
-    def gap(self) -> float:
-        return self.primal - self.dual
-
-
-def duality_gap(K: Any, t: Any, a: Any, b: float, C: float = np.inf) -> DualityGap:
-    """The dual objective at a, and the primal one at w = sum_n a_n t_n phi(x_n) and b.
-
-    A hard margin allows no slack, so w and b are first stretched until every point meets its
-    constraint. If a point is on the wrong side, no stretch does, and the primal is infinite.
-    """
-    t, a, margins = _margins(K, t, a, b)
-    half_w_squared = a @ (margins - t * b) / 2
-    if np.isfinite(as_penalty(C)):
-        primal = half_w_squared + C * np.maximum(0, 1 - margins).sum()
+    problem = DualProblem(K, t, p, C, s, np.zeros(len(t)) if start is None else start, tol, scale)
+    if solver == "cvxpy":
+        Phi = gram_factor(problem.whole_gram)  # exists only under Mercer's condition
+        a, g = rescaled_and_polished(problem, Phi, in_cvxpy, fallback=smo_steps)
+    elif solver == "smo":
+        a, g = on_working_sets(problem, smo_steps)
     else:
-        primal = half_w_squared / min(margins.min(), 1) ** 2 if margins.min() > 0 else np.inf
-    return DualityGap(float(primal), float(a.sum() - half_w_squared))
+        raise ValueError(f"solver must be 'smo' or 'cvxpy', not {solver!r}.")
+    L_d = a @ (p + t * g) / 2
+    return DualSolution(a, bias(a, t, g, C), float(L_d), g)
 
 
-def _margins(K: Any, t: Any, a: Any, b: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The checked t and a, and t_n y(x_n)."""
-    K = as_gram(K)
-    t, a = as_targets(t, len(K)), np.asarray(a, dtype=float).ravel()
-    if a.shape != t.shape or not (np.isfinite(a).all() and np.isfinite(b)):
-        raise ValueError(f"a must hold {len(t)} finite multipliers, and b must be finite.")
-    return t, a, t * (K @ (a * t) + b)
+def bias(a: np.ndarray, t: np.ndarray, g: np.ndarray, C: float) -> float:
+    """b = g_n = t_n - sum_m a_m t_m K_nm, averaged over the n with 0 < a_n < C (lecture 2).
+
+    If there is no such point, the KKT conditions leave an interval, and b is its middle.
+    """
+    free = (a > 0) & (a < C)
+    if free.any():
+        return float(g[free].mean())
+    limits_from_below = np.where(t > 0, a == 0, a == C)
+    least = g[limits_from_below].max(initial=-np.inf)
+    greatest = g[~limits_from_below].min(initial=np.inf)
+    return float(np.mean([end for end in (least, greatest) if np.isfinite(end)]))

@@ -1,4 +1,4 @@
-"""Linear classifiers as regularised losses: minimise 1/2 |w|^2 + C sum_n loss(t_n y(x_n))."""
+"""Linear classifiers as regularised empirical risk (lecture 3): 1/2 |w|^2 + C sum_n loss(z_n)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from amlcourse._engine.kernels.data import as_vectors
-from amlcourse._engine.kernels.products import dense
 from amlcourse._engine.limits import require_positive
+from amlcourse._engine.svm.checks import as_training_set
+from amlcourse._engine.svm.gram import Gram
+from amlcourse._engine.svm.linear import compact_svd, logistic_regression
 from amlcourse.kernels import Linear
+from amlcourse.svm.dual import solve_dual
 from amlcourse.svm.losses import hinge_loss, logistic_loss, squared_loss
-from amlcourse.svm.problem import as_targets, classification_problem
-from amlcourse.svm.working_set import solve_with_smo
 
 LOSSES = {"hinge": hinge_loss, "squared": squared_loss, "logistic": logistic_loss}
 
@@ -26,16 +26,10 @@ class LinearFit:
     objective: float
 
 
-def as_training_set(X: Any, t: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Check X (N, D) and targets in {-1, +1}, and return both as dense float64 arrays."""
-    X = dense(as_vectors(X))
-    return np.ascontiguousarray(X, dtype=float), as_targets(t, len(X))
-
-
 def primal_objective(
     X: Any, t: Any, w: Any, b: float, C: float, loss: Callable[..., np.ndarray] = hinge_loss
 ) -> float:
-    """1/2 |w|^2 + C sum_n loss(t_n (w . x_n + b))."""
+    """1/2 |w|^2 + C sum_n loss(t_n (w . x_n + b)), the E(w, b) of lecture 3."""
     X, t = as_training_set(X, t)
     w = np.asarray(w, dtype=float)
     return float(w @ w / 2 + C * loss(t * (X @ w + b)).sum())
@@ -47,32 +41,14 @@ def minimise_loss(X: Any, t: Any, loss: str = "hinge", C: float = 1.0) -> Linear
         raise ValueError(f"loss must be one of {list(LOSSES)}, not {loss!r}.")
     X, t = as_training_set(X, t)
     require_positive("C", C)
-    origin = X.mean(axis=0)
-    centred = X - origin
+    mean = X.mean(axis=0)
+    X = X - mean  # which changes only b
     if loss == "hinge":
-        problem = classification_problem(Linear(), centred, t, C)
-        solution = solve_with_smo(problem, tol=1e-6)
-        w, b = centred.T @ (solution.a * t), solution.b
+        solution = solve_dual(Gram(Linear(), X, X), t, C, solver="smo")
+        w, b = X.T @ (solution.a * t), solution.b
+    elif loss == "squared":
+        U, s, Vt = compact_svd(X)  # ridge regression: w = (X^T X + I / (2 C))^-1 X^T t
+        w, b = s / (s**2 + 1 / (2 * C)) * (t @ U) @ Vt, t.mean()
     else:
-        # w lies in the span of the data. Along its principal axes, repeated columns do no harm.
-        U, s, Vt = np.linalg.svd(centred, full_matrices=False)
-        rank = max(1, np.sum(s > 1e-14 * s[0]))
-        U, s, Vt = U[:, :rank], s[:rank], Vt[:rank]
-        if loss == "squared":
-            w, b = s / (s**2 + 1 / (2 * C)) * (t @ U) @ Vt, t.mean()
-        else:
-            v, b = _logistic_regression(U * s, t, C)
-            w = v @ Vt
-    objective = primal_objective(centred, t, w, b, C, LOSSES[loss])
-    return LinearFit(w, float(b - origin @ w), objective)
-
-
-def _logistic_regression(X: np.ndarray, t: np.ndarray, C: float) -> tuple[np.ndarray, float]:
-    from sklearn.linear_model import LogisticRegression
-
-    # Weights do what C does, whatever scikit-learn's version calls that setting. Its solver needs
-    # features that are no larger than the bias's constant 1.
-    unit = max(np.abs(X).max(), np.sqrt(1 / C))
-    weights = np.full(len(t), C * unit**2 / np.log(2))
-    model = LogisticRegression(solver="newton-cholesky", tol=1e-10).fit(X / unit, t, weights)
-    return model.coef_[0] / unit, model.intercept_[0]
+        w, b = logistic_regression(X, t, C)
+    return LinearFit(w, float(b - mean @ w), primal_objective(X, t, w, b, C, LOSSES[loss]))

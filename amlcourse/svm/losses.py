@@ -1,4 +1,4 @@
-"""Losses, as functions of z = t y(x): z > 0 is a right answer, and z >= 1 clears the margin."""
+"""The losses of lecture 3, as functions of z = t y(x), and that of regression (lecture 8)."""
 
 import numpy as np
 from numpy.typing import ArrayLike

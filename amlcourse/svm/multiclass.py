@@ -1,80 +1,26 @@
-"""The multiclass SVM with a cost matrix: the structured SVM whose outputs are classes."""
+"""The multiclass SVM with a cost matrix (lecture 9): a structured SVM whose outputs are classes."""
 
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from amlcourse._engine.kernels.data import Data, as_vectors
 from amlcourse._engine.kernels.labels import encode_labels
-from amlcourse.svm.planes import cutting_planes
+from amlcourse._engine.svm.checks import as_costs
+from amlcourse._engine.svm.estimator import ClassScores, with_constant
+from amlcourse.svm.structured import cutting_planes
 
 
-def with_constant(X: Data) -> Data:
-    """X with a last feature of 1, whose weights are the biases."""
-    ones = np.ones((X.shape[0], 1))
-    return sparse.hstack([X, ones], format="csr") if sparse.issparse(X) else np.hstack([X, ones])
-
-
-def as_costs(costs: Any, n_classes: int) -> np.ndarray:
-    """Check a cost matrix. None charges 1 for every mistake."""
-    if costs is None:
-        return 1 - np.eye(n_classes)
-    costs = np.asarray(costs, dtype=float)
-    if costs.shape != (n_classes, n_classes):
-        raise ValueError(
-            f"{n_classes} classes need costs of shape {n_classes, n_classes}, not {costs.shape}: "
-            "a row for each true class and a column for each predicted one, in sorted order."
-        )
-    if not (np.isfinite(costs).all() and costs.min() >= 0) or costs.diagonal().any():
-        raise ValueError("costs must be finite and not negative, with zeros on the diagonal.")
-    return costs
-
-
-class ClassScores(BaseEstimator):
-    """A structured SVM with a score w_k . x + b_k for each class, and a cost for each mistake."""
-
-    def __init__(self, C: float = 1.0, costs: Any = None, tol: float = 1e-3) -> None:
-        self.C = C
-        self.costs = costs
-        self.tol = tol
-
-    def _train(
-        self, X: Data, y: Any, decode: Callable[..., np.ndarray], extra: Callable[..., Any]
-    ) -> np.ndarray:
-        """Learn the scores, and return the weights of the features `extra(y, n_classes)`.
-
-        decode(scores, those weights) is the labelling of all rows with the best total score.
-        """
-        labels, classes = encode_labels(y, X.shape[0])
-        n_classes, points = len(labels), with_constant(X)
-        costs, size = as_costs(self.costs, n_classes), n_classes * points.shape[1]
-
-        def joint_feature(X: Data, y: np.ndarray) -> np.ndarray:
-            """Psi puts each x in block y of n_classes blocks."""
-            return np.append(np.eye(n_classes)[y].T @ X, extra(y, n_classes))
-
-        def loss(t: np.ndarray, y: np.ndarray) -> float:
-            return costs[t, y].sum()
-
-        def search(w: np.ndarray, X: Data, t: np.ndarray) -> np.ndarray:
-            return decode(X @ w[:size].reshape(n_classes, -1).T + costs[t], w[size:])
-
-        # Features, losses and maxima all add up over the points, so the whole training set can
-        # be one example, and numpy does the loop.
-        found = cutting_planes(joint_feature, loss, search, [points], [classes], self.C, self.tol)
-        W = found.w[:size].reshape(n_classes, -1)
-        self.classes_, self.coef_, self.intercept_ = labels, W[:, :-1], W[:, -1]
-        self.training_, self.objective_ = found, found.objective
-        return found.w[size:]
+def class_blocks(X: Data, y: np.ndarray, n_classes: int) -> np.ndarray:
+    """sum_n Psi(x_n, y_n), where Psi puts x in block y of n_classes blocks."""
+    return (np.eye(n_classes)[y].T @ X).ravel()
 
 
 class MulticlassSVM(ClassifierMixin, ClassScores):
-    """Predict the class k with the largest w_k . x + b_k. Training minimises
+    """Predict the class k with the largest w_k . x + b_k (lecture 9). Training minimises
 
     1/2 sum_k (|w_k|^2 + b_k^2) + C sum_n xi_n, where for every class k
     (w_t . x_n + b_t) - (w_k . x_n + b_k) >= costs[t, k] - xi_n, with t the class of x_n.
@@ -98,7 +44,23 @@ class MulticlassSVM(ClassifierMixin, ClassScores):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Train on the points X and their labels y, which may be of any type."""
-        self._train(as_vectors(X), y, lambda scores, _: scores.argmax(axis=1), lambda *_: [])
+        points = with_constant(as_vectors(X))
+        labels, t = encode_labels(y, points.shape[0])
+        K, costs = len(labels), as_costs(self.costs, len(labels))
+
+        def psi(X: Data, y: np.ndarray) -> np.ndarray:
+            return class_blocks(X, y, K)
+
+        def loss(t: np.ndarray, y: np.ndarray) -> float:
+            return costs[t, y].sum()
+
+        def search(w: np.ndarray, X: Data, t: np.ndarray) -> np.ndarray:
+            scores = X @ w.reshape(K, -1).T
+            return (scores + costs[t]).argmax(axis=1)
+
+        # All three add up over the points, so the whole training set can be one example.
+        training = cutting_planes(psi, loss, search, [points], [t], self.C, self.tol)
+        self._store(labels, training.w.reshape(K, -1), training)
         validate_data(self, X, skip_check_array=True)  # only now, so a failed fit changes nothing
         return self
 
@@ -111,8 +73,8 @@ class MulticlassSVM(ClassifierMixin, ClassScores):
 
     def predict(self, X: Any) -> np.ndarray:
         """(N,) labels, of the type that `fit` was given."""
-        scores = self.decision_function(X)
-        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
+        y = self.decision_function(X)
+        return self.classes_[np.where(y > 0, 1, 0) if y.ndim == 1 else y.argmax(axis=1)]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,4 +1,4 @@
-"""The support vector classifier, as a scikit-learn estimator."""
+"""The support vector classifier (lectures 2, 4 and 7)."""
 
 from itertools import combinations
 from typing import Any, Self
@@ -6,27 +6,26 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassifierMixin
 
-from amlcourse._engine.kernels.data import Data
 from amlcourse._engine.kernels.labels import encode_labels
-from amlcourse.kernels.estimator import KernelLike
-from amlcourse.svm.machine import SupportVectorMachine
-from amlcourse.svm.problem import DualProblem, as_penalty, classification_problem
+from amlcourse._engine.svm.estimator import SupportVectors
+from amlcourse._engine.svm.jobs import train_each
+from amlcourse.kernels.estimator import KernelEstimator, KernelLike
+from amlcourse.svm.dual import DualSolution, solve_dual
 
 
-class SVC(ClassifierMixin, SupportVectorMachine):
-    """Classify by the sign of y(x) = sum_n a_n t_n k(x_n, x) + b.
+class SVC(ClassifierMixin, SupportVectors, KernelEstimator):
+    """Classify by the sign of y(x) = sum_n a_n t_n k(x_n, x) + b (lectures 2, 4 and 7).
 
     With more than two classes, one machine is trained for each pair and they vote. In every
     pair, the class that comes later in `classes_` has t = +1.
 
     Parameters
     ----------
-    C : the price of a unit of slack; np.inf gives a hard margin.
+    C : the penalty on slack; np.inf gives a hard margin.
     kernel : a kernel object, a function f(X, Z), "precomputed", or None for an RBF whose width
         is taken from the data.
     solver : "smo" or "cvxpy".
     tol : the KKT gap at which SMO stops, with the same meaning as in LIBSVM.
-    warm_start : start from the last fit's multipliers, which is faster after a small change.
 
     Attributes
     ----------
@@ -41,104 +40,77 @@ class SVC(ClassifierMixin, SupportVectorMachine):
     """
 
     def __init__(
-        self,
-        C: float = 1.0,
-        kernel: KernelLike = None,
-        solver: str = "smo",
-        tol: float = 1e-3,
-        warm_start: bool = False,
+        self, C: float = 1.0, kernel: KernelLike = None, solver: str = "smo", tol: float = 1e-3
     ) -> None:
         self.C = C
         self.kernel = kernel
         self.solver = solver
         self.tol = tol
-        self.warm_start = warm_start
 
     def fit(self, X: Any, y: Any) -> Self:
         """Train on the points X and their labels y, which may be of any type."""
         with self._unchanged_on_failure():
-            C = as_penalty(self.C)
-            X, kernel, points = self._training_points(X)
-            self.classes_, classes = encode_labels(y, X.shape[0])
-            pairs = self._pairs()
-            guess = self._last_multipliers(len(classes))
+            X, K = self._training_gram(X)  # K computes its entries when they are needed
+            self.classes_, classes = encode_labels(y, len(K))
+            coef = np.zeros((len(self.classes_) - 1, len(K)))
 
-            def members(pair: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-                """The pair's rows of X, their targets, and their rows of `dual_coef_`."""
-                negative, positive = pairs[pair]
-                rows = np.flatnonzero((classes == negative) | (classes == positive))
-                is_positive = classes[rows] == positive
-                return rows, 2.0 * is_positive - 1, np.where(is_positive, negative, positive - 1)
+            def train(negative: int, positive: int) -> DualSolution:
+                rows = (classes == negative) | (classes == positive)
+                t = np.where(classes[rows] == positive, 1.0, -1.0)
+                solution = solve_dual(K.among(rows), t, self.C, self.solver, self.tol)
+                other_class = np.where(t > 0, negative, positive - 1)
+                coef[other_class, rows] = solution.a * t
+                return solution
 
-            def build(pair: int) -> DualProblem:
-                rows, t, opponent = members(pair)
-                subset = points if len(pairs) == 1 else points[rows]
-                return classification_problem(kernel, subset, t, C, guess[opponent, rows])
-
-            solutions = self._solve(build, len(pairs), 2 * len(classes) / len(self.classes_))
-            signed = np.zeros_like(guess)
-            for pair, solution in enumerate(solutions):
-                rows, t, opponent = members(pair)
-                signed[opponent, rows] = solution.a * t
-
-            self._keep_support(X, signed)
+            points_in_pair = 2 * len(K) / len(self.classes_)
+            solutions = train_each(train, self._pairs(), self.solver, points_in_pair)
+            self._store_support(X, coef)
             self._support_classes = classes[self.support_]
-            self._keep_bias([solution.b for solution in solutions])
+            # b = t_n - sum_m a_m t_m K_nm at the points on the margin: see `dual.bias`.
+            self._store_bias([solution.b for solution in solutions])
             self.objective_ = np.array([solution.objective for solution in solutions])
         return self
 
-    def _pairs(self) -> list[tuple[int, int]]:
-        return list(combinations(range(len(self.classes_)), 2))
-
-    def _last_multipliers(self, n_points: int) -> np.ndarray:
-        """The last fit's multipliers, by row number, for a warm start; otherwise zeros."""
-        a = np.zeros((len(self.classes_) - 1, n_points))
-        # Without an upper bound, stale multipliers can be worse than none by any amount.
-        usable = self.warm_start and np.isfinite(self.C) and hasattr(self, "dual_coef_")
-        if usable and len(self.dual_coef_) == len(a):
-            still_there = self.support_ < n_points
-            a[:, self.support_[still_there]] = np.abs(self.dual_coef_[:, still_there])
-        return a
-
-    def _sum_over_support(self, weigh: Any, vectors: Data = None) -> np.ndarray:
-        """Weigh each class's support vectors once, and join the sums into a column a pair."""
-        vectors = self._centred(self.support_vectors_) if vectors is None else vectors
+    def decision_function(self, X: Any) -> np.ndarray:
+        """(M,) values of y(x) for two classes. For more, (M, n_classes) votes."""
+        K = self._gram_with_support(X)  # k(x, x_n), with a column for each support vector
         if len(self.classes_) == 2:
-            return weigh(vectors, self.dual_coef_.T)
-        own = [np.flatnonzero(self._support_classes == c) for c in range(len(self.classes_))]
-        sums = [weigh(vectors[rows], self.dual_coef_[:, rows].T) for rows in own]
-        return np.column_stack([sums[c][:, d - 1] + sums[d][:, c] for c, d in self._pairs()])
+            a_t, b = self.dual_coef_[0], self._b[0]
+            return K @ a_t + b  # sum_n a_n t_n k(x_n, x) + b
+        return self._votes(self._sums_by_pair(K) + self._b)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """(M,) labels, of the type that `fit` was given."""
+        y = self.decision_function(X)
+        return self.classes_[np.where(y > 0, 1, 0) if y.ndim == 1 else y.argmax(axis=1)]
+
+    def pairwise_decisions(self, X: Any) -> np.ndarray:
+        """(M, n_pairs): y(x) of every machine."""
+        return self._sums_by_pair(self._gram_with_support(X)) + self._b
+
+    def decision_from_kernel(self, K: np.ndarray) -> np.ndarray:
+        """`decision_function`, given the (M, S) kernel values with `support_vectors_`."""
+        y = self._sums_by_pair(K) + self.intercept_
+        return y[:, 0] if len(self.classes_) == 2 else self._votes(y)
 
     @property
     def coef_(self) -> np.ndarray:
         """(n_pairs, D): w = sum_n a_n t_n x_n, for the linear kernel."""
-        return self._weights("coef_")
+        return self._sums_by_pair(self._support_columns("coef_")).T
 
-    def pairwise_decisions(self, X: Any) -> np.ndarray:
-        """(N, n_pairs): y(x) of every machine."""
-        return self._kernel_sums(self._new_data(X)) + self._bias
+    def _pairs(self) -> list[tuple[int, int]]:
+        return list(combinations(range(len(self.classes_)), 2))
 
-    def decision_function(self, X: Any) -> np.ndarray:
-        """(N,) values of y(x) for two classes. For more, (N, n_classes) votes.
+    def _sums_by_pair(self, K: Any) -> np.ndarray:
+        """(M, n_pairs): sum_n a_n t_n K[:, n] over the support vectors of a pair's two classes."""
+        members = [np.flatnonzero(self._support_classes == c) for c in range(len(self.classes_))]
+        sums = [K[:, own] @ self.dual_coef_[:, own].T for own in members]
+        return np.column_stack([sums[c][:, d - 1] + sums[d][:, c] for c, d in self._pairs()])
 
-        The summed y(x) of each class, squeezed to less than a third of a vote, breaks ties.
-        """
-        return self._vote(self.pairwise_decisions(X))
-
-    def decision_from_kernel(self, K: np.ndarray) -> np.ndarray:
-        """`decision_function`, given the (N, S) kernel values with `support_vectors_`."""
-        sums = self._sum_over_support(lambda values, coef: values.T @ coef, K.T)
-        return self._vote(sums + self.intercept_)
-
-    def _vote(self, y: np.ndarray) -> np.ndarray:
-        if len(self.classes_) == 2:
-            return y[:, 0]
+    def _votes(self, y: np.ndarray) -> np.ndarray:
+        """Each class's wins. Its summed y(x), squeezed below a third of a vote, breaks ties."""
         negative, positive = np.eye(len(self.classes_))[np.transpose(self._pairs())]
-        votes = (y > 0) @ positive + (y <= 0) @ negative
+        positive_wins = np.where(y > 0, 1.0, 0.0)
+        votes = positive_wins @ positive + (1 - positive_wins) @ negative
         confidence = y @ (positive - negative)
         return votes + confidence / (3 * (np.abs(confidence) + 1))
-
-    def predict(self, X: Any) -> np.ndarray:
-        """(N,) labels, of the type that `fit` was given."""
-        scores = self.decision_function(X)
-        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]

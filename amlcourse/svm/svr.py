@@ -1,46 +1,29 @@
-"""Support vector regression: the flattest function whose tube holds most of the targets."""
+"""Support vector regression (lecture 8): the flattest function whose tube holds most targets."""
 
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import RegressorMixin
 
-from amlcourse._engine.kernels.data import Data
 from amlcourse._engine.limits import require_positive
-from amlcourse.kernels import Kernel
-from amlcourse.kernels.estimator import KernelLike
-from amlcourse.svm.machine import SupportVectorMachine
-from amlcourse.svm.problem import DualProblem, as_real_targets, by_point
+from amlcourse._engine.svm.checks import as_real_targets
+from amlcourse._engine.svm.estimator import SupportVectors
+from amlcourse._engine.svm.units import target_scale
+from amlcourse.kernels.estimator import KernelEstimator, KernelLike
+from amlcourse.svm.dual import solve_qp
 
 
-def regression_problem(
-    kernel: Kernel, X: Data, y: np.ndarray, C: float, epsilon: float
-) -> DualProblem:
-    """The dual as a classification of 2N points: a_n pulls f(x_n) up, and a~_n pulls it down."""
-    t = np.repeat([1.0, -1.0], len(y))
-    p = np.concatenate([y - epsilon, -y - epsilon])
-    return DualProblem(kernel, X, t, p, C, np.zeros(len(t)), _unit(np.abs(y), C, epsilon))
-
-
-def _unit(deviations: np.ndarray, C: float, epsilon: float) -> float:
-    """The targets' spread about their median, so that `tol` suits targets of any scale."""
-    spread = 1.5 * np.median(deviations)  # a standard deviation that ignores wild values
-    within_tube = np.clip(100 * epsilon, spread / 100, spread)  # a thin tube needs more digits
-    # Where most targets are equal, the spread says nothing of the rest.
-    return float(max(within_tube, epsilon, 1e-5 * min(deviations.max(), C))) or 1.0
-
-
-class SVR(RegressorMixin, SupportVectorMachine):
+class SVR(RegressorMixin, SupportVectors, KernelEstimator):
     """Predict f(x) = sum_n (a_n - a~_n) k(x_n, x) + b, which minimises
 
-    1/2 |w|^2 + C sum_n max(0, |y_n - f(x_n)| - epsilon).
+    1/2 |w|^2 + C sum_n max(0, |y_n - f(x_n)| - epsilon), as in lecture 8.
 
     Parameters
     ----------
-    C : the price of a unit of distance outside the tube.
+    C : the penalty on distance outside the tube.
     epsilon : half the height of the tube. Both C and epsilon scale with the targets.
     kernel, solver : as in SVC.
-    tol : the KKT gap at which SMO stops, as a share of the spread of the targets.
+    tol : the KKT gap at which SMO stops, as a fraction of the spread of the targets.
 
     Attributes
     ----------
@@ -71,24 +54,31 @@ class SVR(RegressorMixin, SupportVectorMachine):
     def fit(self, X: Any, y: Any) -> Self:
         """Train on the points X and their real targets y (N,)."""
         with self._unchanged_on_failure():
-            require_positive("C", self.C)
-            require_positive("epsilon", self.epsilon, or_zero=True)
-            X, kernel, points = self._training_points(X)
-            y = as_real_targets(y, X.shape[0])
-            level = np.median(y)  # an offset changes only b, and would use up the digits
-            problem = regression_problem(kernel, points, y - level, self.C, self.epsilon)
-            (solution,) = self._solve(lambda _: problem)
+            C, epsilon = self.C, self.epsilon
+            require_positive("C", C)
+            require_positive("epsilon", epsilon, or_zero=True)
+            X, K = self._training_gram(X)
+            y = as_real_targets(y, len(K))
+            median = np.median(y)  # an offset changes only b, and would use up the digits
+            y = y - median
 
-            self._keep_support(X, by_point(solution.a * problem.t, X)[None])
+            # Each point comes twice: a_n pulls f(x_n) up, and a~_n pulls it down.
+            t = np.repeat([1.0, -1.0], len(y))
+            p = np.concatenate([y - epsilon, -y - epsilon])
+            scale = target_scale(y, C, epsilon)
+            solution = solve_qp(K, t, p, C, s=0.0, solver=self.solver, tol=self.tol, scale=scale)
+            a, a_tilde = solution.a.reshape(2, -1)
+
+            self._store_support(X, np.array([a - a_tilde]))
+            self._store_bias([median + solution.b])
             self.objective_ = np.array([solution.objective])
-            self._keep_bias([level + solution.b])
         return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """(M,) values of f(x) = sum_n (a_n - a~_n) k(x_n, x) + b."""
+        return self._gram_with_support(X) @ self.dual_coef_[0] + self._b[0]
 
     @property
     def coef_(self) -> np.ndarray:
         """(1, D): w = sum_n (a_n - a~_n) x_n, for the linear kernel."""
-        return self._weights("coef_")
-
-    def predict(self, X: Any) -> np.ndarray:
-        """(N,) values of f(x)."""
-        return self._kernel_sums(self._new_data(X))[:, 0] + self._bias
+        return (self._support_columns("coef_") @ self.dual_coef_.T).T

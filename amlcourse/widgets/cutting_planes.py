@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from amlcourse import datasets
 from amlcourse.plots.style import BLUE, GREY, INK, ORANGE, tint
 from amlcourse.svm import hinge_loss
-from amlcourse.svm.planes import Training, cutting_planes
+from amlcourse.svm.structured import Training, cutting_planes
 from amlcourse.widgets.controls import Steps, log_slider
 from amlcourse.widgets.explorer import Explorer
 

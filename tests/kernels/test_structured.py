@@ -171,7 +171,7 @@ def test_bad_input_names_its_cause(kernel, X, cause):
     "kernel", [Normalized(Subtree()), 0.01 * Spectrum() + Subtree(0)], ids=repr
 )
 def test_an_svm_agrees_with_libsvm(kernel, tabulate_up_to, monkeypatch):
-    monkeypatch.setattr("amlcourse.svm.machine.TABULATE_UP_TO", tabulate_up_to)
+    monkeypatch.setattr("amlcourse._engine.svm.estimator.TABULATE_UP_TO", tabulate_up_to)
     X, y = datasets.glycans()
     X, new, t = X[:560], X[560:600], y[:560] == "Fungi"
     ours = SVC(0.1, kernel, tol=1e-6).fit(X, t).decision_function(new)

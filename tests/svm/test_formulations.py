@@ -144,7 +144,7 @@ def test_the_primal_with_an_overwhelming_penalty_minimises_the_slack(unit, C):
 
 def test_cvxpy_needs_no_help_on_an_ordinary_problem(monkeypatch):
     """Or it would be no independent check of SMO."""
-    monkeypatch.delattr("amlcourse.svm.convex.solve_with_smo")
+    monkeypatch.delattr("amlcourse._engine.svm.interior_point.on_working_sets")
     X, t = datasets.overlapping(60)
     for K, C in product([X @ X.T, RBF()(X), Polynomial(3)(X)], [1e-4, 1.0, 100.0]):
         found = solve_dual(K, t, C)

@@ -15,6 +15,7 @@ both_methods = pytest.mark.parametrize("method", [OneClassSVM, SVDD])
 sizes = pytest.mark.parametrize(("solver", "n"), [("cvxpy", 90), ("smo", 90), ("smo", 1200)])
 
 
+@pytest.mark.conformance
 @parametrize_with_checks([OneClassSVM(), SVDD(), SVDD(kernel=Linear())])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
@@ -114,8 +115,8 @@ def test_a_precomputed_ball_needs_the_diagonal_unless_it_is_constant(kernel):
 
 @both_methods
 @pytest.mark.parametrize("nu", [0, -1, 1.5, np.nan, "0.5"])
-def test_nu_must_be_a_share(method, nu):
-    with pytest.raises(ValueError, match="nu is the share"):
+def test_nu_must_be_a_fraction(method, nu):
+    with pytest.raises(ValueError, match="nu is the fraction"):
         method(nu).fit([[0.0], [1.0]])
 
 

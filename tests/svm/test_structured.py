@@ -55,6 +55,7 @@ def sticky_chains(rng, lengths):
     return [np.eye(3)[t] + rng.normal(0, 0.7, (len(t), 3)) for t in T], T
 
 
+@pytest.mark.conformance
 @parametrize_with_checks([MulticlassSVM()])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)

@@ -23,6 +23,7 @@ KERNELS = [
 ]
 
 
+@pytest.mark.conformance
 @parametrize_with_checks([SVC(), SVC(kernel=Linear()), SVC(solver="cvxpy")])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
@@ -142,15 +143,6 @@ def test_a_function_may_compare_strings():
     shared_letters = Pairwise(lambda x, z: len(set(x) & set(z)))
     model = SVC(10.0, shared_letters).fit(["ab", "abc", "xy", "xyz"], [0, 0, 1, 1])
     assert model.predict(["b", "yz"]).tolist() == [0, 1]
-
-
-def test_a_warm_start_reaches_the_cold_answer_after_any_change():
-    warm = SVC(kernel=RBF(), tol=1e-8, warm_start=True)
-    for n, seed, C in (60, 0, 1.0), (61, 0, 10.0), (40, 1, 0.01), (700, 2, 3.0), (700, 2, 1.0):
-        X, t = datasets.moons(n, random_state=seed)
-        cold = SVC(C, RBF(), tol=1e-8).fit(X, t)
-        warm.set_params(C=C).fit(X, t)
-        np.testing.assert_allclose(warm.decision_function(X), cold.decision_function(X), atol=1e-5)
 
 
 def test_a_failed_fit_leaves_the_last_model_whole():

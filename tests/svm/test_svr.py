@@ -24,6 +24,7 @@ def kkt_violation(model, X, y):
     return max(too_high[beta < model.C].max(), too_low[beta > -model.C].max())
 
 
+@pytest.mark.conformance
 @parametrize_with_checks([SVR(), SVR(kernel=Linear())])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from amlcourse import datasets
 from amlcourse._engine import progress
+from amlcourse._engine.svm import jobs
+from amlcourse._engine.svm.cache import RowCache
+from amlcourse._engine.svm.gram import Gram
 from amlcourse.kernels import RBF, Linear, Polynomial
-from amlcourse.svm import SVC, kkt_residuals
-from amlcourse.svm.cache import RowCache
-from amlcourse.svm.dual import solve
-from amlcourse.svm.problem import classification_problem
+from amlcourse.svm import SVC, kkt_residuals, solve_dual
 
 
 @pytest.mark.parametrize("cache_bytes", [10**5, 10**9])
@@ -29,10 +29,12 @@ from amlcourse.svm.problem import classification_problem
         (RBF(0.5) + Linear(), 1.0, 1e-3),
     ],
 )
-def test_the_tolerance_holds_in_float64_whatever_the_cache(kernel, C, tol, cache_bytes):
+def test_the_tolerance_holds_in_float64_whatever_the_cache(
+    kernel, C, tol, cache_bytes, monkeypatch
+):
     X, t = datasets.moons(2200, noise=0.35)
-    problem = classification_problem(kernel, X, t.astype(float), C)
-    solution = solve(problem, "smo", tol, cache_bytes=cache_bytes)
+    monkeypatch.setattr(jobs, "CACHE_BYTES", cache_bytes)
+    solution = solve_dual(Gram(kernel, X, X), t, C, "smo", tol)
     residuals = kkt_residuals(kernel(X), t, solution.a, solution.b, C)
     assert residuals.box == 0 and residuals.balance < 1e-9 * C
     assert residuals.margin <= tol and residuals.complementarity <= tol * C
@@ -42,7 +44,7 @@ def test_the_tolerance_holds_in_float64_whatever_the_cache(kernel, C, tol, cache
 def test_the_cache_is_right_as_it_wraps_round(seed, rows):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(40, 2))
-    cache, K = RowCache(RBF(), X, np.float64, max_bytes=rows * 40 * 8), RBF()(X)
+    cache, K = RowCache(Gram(RBF(), X, X), np.float64, max_bytes=rows * 40 * 8), RBF()(X)
     for _ in range(10):
         indices = rng.permutation(40)[: rng.integers(0, 30)]
         coef = rng.normal(size=len(indices))

@@ -2,10 +2,10 @@
 
 import numpy as np
 from numba import njit
+from scipy import sparse
 
-from amlcourse._engine.kernels.data import Data
 from amlcourse._engine.parallel import map_pieces, n_workers, slices
-from amlcourse.kernels import Kernel
+from amlcourse._engine.svm.gram import Gram
 
 BATCH_ROWS = 256
 TILE_COLUMNS = 2048, 16384  # narrower tiles cost more in Python than a second core saves
@@ -17,8 +17,8 @@ class RowCache:
     The columns are cut into tiles, so that each core works on a tile of its own.
     """
 
-    def __init__(self, kernel: Kernel, X: Data, dtype: type, max_bytes: int) -> None:
-        size = X.shape[0]
+    def __init__(self, K: Gram, dtype: type, max_bytes: int) -> None:
+        kernel, X, size = K.kernel, K.X, len(K)
         capacity = int(np.clip(max_bytes // (size * np.dtype(dtype).itemsize), 1, size))
         self._X = X
         self._tiles = slices(size, int(np.clip(size / n_workers() + 1, *TILE_COLUMNS)))
@@ -69,3 +69,10 @@ def _add_rows(total: np.ndarray, rows: np.ndarray, slots: np.ndarray, coef: np.n
         row, weight = rows[slots[m]], coef[m]
         for n in range(len(total)):
             total[n] += weight * row[n]
+
+
+def compile_cache(kernel: object) -> None:
+    """Run the compiled loops once, on sparse rows in both precisions."""
+    X = sparse.csr_array(np.eye(2))
+    for dtype in (np.float32, np.float64):
+        RowCache(Gram(kernel, X, X), dtype, max_bytes=100).dot(np.arange(2), np.ones(2))

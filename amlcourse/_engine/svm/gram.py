@@ -1,0 +1,69 @@
+"""A Gram matrix that is computed block by block when it is used, and never held whole."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from amlcourse._engine.kernels.base import CheckedKernel
+from amlcourse._engine.kernels.blocks import gram_times
+from amlcourse._engine.kernels.data import Data
+from amlcourse._engine.kernels.precomputed import submatrix
+
+
+@dataclass(frozen=True)
+class Gram:
+    """K[n, m] = k(x_n, z_m), where `kernel` has the methods of a kernel object."""
+
+    kernel: Any
+    X: Data
+    Z: Data
+
+    @property
+    def is_linear(self) -> bool:
+        """Then K @ coef is X (Z^T coef), and no entry of K is needed."""
+        return getattr(self.kernel, "is_linear", False)
+
+    def __len__(self) -> int:
+        return self.X.shape[0]
+
+    def __matmul__(self, coef: np.ndarray) -> np.ndarray:
+        return self.kernel.expand(self.X, self.Z, coef)
+
+    def __getitem__(self, block: tuple[Any, Any]) -> "Gram":
+        """K[rows, columns] has each of these rows with each of these columns."""
+        rows, columns = block
+        X = self.X if isinstance(rows, slice) and rows == slice(None) else self.X[rows]
+        return Gram(self.kernel, X, self.Z[columns])
+
+    def among(self, points: np.ndarray) -> "Gram":
+        """The Gram matrix of some training points, given by number or by a mask."""
+        X = self.X if points.dtype == bool and points.all() else self.X[points]
+        return Gram(self.kernel, X, X)
+
+    def diagonal(self) -> np.ndarray:
+        """k(x_n, x_n) for each row."""
+        return self.kernel.diagonal(self.X)
+
+    def toarray(self) -> np.ndarray:
+        return self.kernel.gram(self.X, self.Z)
+
+
+class _Table(CheckedKernel):
+    def __init__(self, K: np.ndarray) -> None:
+        self.K = K
+
+    def gram(self, X: Data, Z: Data) -> np.ndarray:
+        return submatrix(self.K, X, Z)
+
+    def diagonal(self, X: Data) -> np.ndarray:
+        return self.K[X, X].astype(float)
+
+    def expand(self, X: Data, Z: Data, coef: np.ndarray) -> np.ndarray:
+        return gram_times(self, X, Z, coef)
+
+
+def stored_gram(K: np.ndarray) -> Gram:
+    """A Gram matrix whose values are at hand. Its points are row numbers."""
+    points = np.arange(len(K))
+    return Gram(_Table(K), points, points)

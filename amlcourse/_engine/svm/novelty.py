@@ -1,0 +1,69 @@
+"""A start and a tolerance for novelty detection, and care at its boundary."""
+
+from typing import Any
+
+import numpy as np
+
+from amlcourse._engine.svm.gram import Gram
+
+SAMPLE = 64  # points from which the solver's start and scale are estimated
+
+
+def start_and_scale(K: Gram, p: np.ndarray, nu: float) -> tuple[np.ndarray, float]:
+    """Feasible multipliers near the optimum, and what `tol` is a fraction of."""
+    N = len(p)
+    sample = np.random.default_rng(0).choice(N, min(N, SAMPLE), replace=False)
+    columns = K[:, sample].toarray()
+    # All the weight goes on the points that equal weights would leave furthest outside.
+    start = np.empty(N)
+    start[np.argsort(columns.mean(axis=1) - p)] = (nu * N - np.arange(N)).clip(0, 1) / (nu * N)
+    rounding = 1e-10 * _median(np.abs(columns[sample].diagonal()))
+    return start, max(_variance(columns[sample], nu, N) / (nu * N), rounding) or 1.0
+
+
+def _variance(K: np.ndarray, nu: float, size: int) -> float:
+    """The data's variance in feature space, and less where a small nu makes all scores small."""
+    own = (K.diagonal()[1:] + K.diagonal()[:-1]) / 2
+    spreads = own - K.diagonal(1)  # half the squared distances of some pairs
+    spreads = spreads[spreads > 1e-12 * np.abs(own)]
+    if not len(spreads):
+        return nu * float(np.abs(K).max())
+    others = np.abs(K).sum() / np.abs(K.diagonal()).sum() - 1  # near each point, in the sample
+    return float(_median(spreads) * min(1, nu * (1 + others * size / len(K))))
+
+
+def _median(values: np.ndarray) -> float:
+    """np.median's overhead would be a tenth of a small fit."""
+    return np.partition(values, len(values) // 2)[len(values) // 2]
+
+
+def inclusive_offset(
+    K: Gram, p: np.ndarray, solution: Any, C: float, tol: float, scale: float
+) -> float:
+    """rho = -b, moved out to hold the points on the boundary, which scatter about it by tol."""
+    a, rho = solution.a, -solution.b
+    near = (a < C) & (solution.gradient > solution.b - 10 * tol * scale)
+    edge, support = np.flatnonzero(near), np.flatnonzero(a)
+    if len(edge):
+        rho = min(rho, (K[edge, support] @ a[support] - p[edge]).min())
+    rounding = 1e-8 * scale + 1e-14 * a[support] @ np.abs(K.among(support).diagonal())
+    return float(rho - rounding)
+
+
+def constant_value(diagonal: np.ndarray) -> float | None:
+    """The value of k(x, x), if it is the same at all the training points."""
+    return diagonal.min() if np.ptp(diagonal) <= 1e-6 * diagonal.max() else None
+
+
+def new_diagonal(K: Gram | np.ndarray, given: Any, constant: float | None) -> Any:
+    """k(x, x) of the new points. A precomputed K of new against training points lacks it."""
+    if isinstance(K, Gram):
+        return K.diagonal()
+    if given is None and constant is not None:
+        return constant
+    if np.shape(given) != K.shape[:1] or not np.isfinite(given).all():
+        raise ValueError(
+            f"The distance to the centre needs k(x, x) for each of the {K.shape[0]} new "
+            "points. Pass these finite numbers as diagonal=..., or use a kernel object."
+        )
+    return np.asarray(given)
