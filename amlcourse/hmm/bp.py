@@ -30,6 +30,7 @@ from amlcourse.hmm.processes import harmonic, log_buffet, log_dirichlet_multinom
 # Shape and rate of the gamma prior on each hyperparameter that is learned.
 HYPERPRIORS = {"mass": (1.0, 0.5), "alpha": (1.0, 1.0), "kappa": (1.0, 0.01)}
 LEAST_BIRTHS_OR_DEATHS, SPLITS_OR_MERGES = 6, 3  # proposals in a sweep
+PROPOSAL_WIDTH = 0.7  # standard deviation of the random walk on log alpha and log kappa
 FIRST_BEHAVIOURS, FIRST_SWEEPS = 20, 40  # of the HDP-HMM from which a chain starts
 
 
@@ -78,8 +79,8 @@ def flip_shared(sample: Sample, model: Model, rng: Generator) -> Sample:
                 continue
             proposed = forward(flipped)
             log_odds = np.log(m[k] / (N - m[k]))  # of owning k, a priori
-            fit = proposed.log_likelihood - current.log_likelihood
-            if log_uniform(rng) < fit + (log_odds if flipped[k] else -log_odds):
+            log_ratio = proposed.log_likelihood - current.log_likelihood
+            if log_uniform(rng) < log_ratio + (log_odds if flipped[k] else -log_odds):
                 f, current = flipped, proposed
         m += f
         rows[i] = Row.of(frames, i, np.flatnonzero(f), current.sample(rng))
@@ -91,17 +92,17 @@ def birth_or_death(old: Sample, i: int, model: Model, rng: Generator) -> tuple[S
     propose = Proposer(model.frames, forward_pass, model.alpha, model.kappa, rng)
     accepts, window = partial(metropolis_hastings, model, rng), propose.window(i)
     unique = np.flatnonzero(old.features[i] & (old.features.sum(axis=0) == 1))
-    u = len(unique)
-    if rng.random() < 0.5:
-        k = old.width
-        new, forth = propose.birth(old, i, k, window)
-        born = accepts(old, new, forth, lambda: propose.death(new, i, k, old)[1] - np.log(u + 1))
+    u = len(unique)  # a death picks one of these, with probability 1 / u
+    if rng.random() < 0.5:  # a birth and a death are proposed equally often
+        k = old.width  # a new column of F
+        new, log_q = propose.birth(old, i, k, window)
+        born = accepts(old, new, log_q, lambda: propose.death(new, i, k, old).log_q - np.log(u + 1))
         return (new.without_empty_columns(), ["birth"]) if born else (old, [])
     if u == 0 or len(old.rows[i].owned) == 1:
         return old, []
     k = int(rng.choice(unique))
-    new, forth = propose.death(old, i, k)
-    died = accepts(old, new, forth - np.log(u), lambda: propose.birth(new, i, k, window, old)[1])
+    new, log_q = propose.death(old, i, k)
+    died = accepts(old, new, log_q - np.log(u), lambda: propose.birth(new, i, k, window, old).log_q)
     return (new.without_empty_columns(), ["death"]) if died else (old, [])
 
 
@@ -118,26 +119,26 @@ def split_or_merge(old: Sample, model: Model, rng: Generator) -> tuple[Sample, l
     else:  # k = b becomes a part of a. To undo that, j must pick a.
         move, there, back = "merge", propose.merge, propose.split
         k, picked_back = b, a
-    new, forth = there(old, a, k, owners)
+    new, log_q = there(old, a, k, owners)
 
-    def log_back() -> float:
-        return log_pick(new, i, a, j, picked_back) + back(new, a, k, owners, old)[1]
+    def log_q_back() -> float:
+        return log_pick(new, i, a, j, picked_back) + back(new, a, k, owners, old).log_q
 
-    if metropolis_hastings(model, rng, old, new, log_pick(old, i, a, j, b) + forth, log_back):
+    if metropolis_hastings(model, rng, old, new, log_pick(old, i, a, j, b) + log_q, log_q_back):
         return new.without_empty_columns(), [move]
     return old, []
 
 
 def metropolis_hastings(
-    model: Model, rng: Generator, old: Sample, new: Sample, forth: float, back: Callable[[], float]
+    model: Model, rng: Generator, old: Sample, new: Sample, log_q: float, back: Callable[[], float]
 ) -> bool:
     """Accept with probability p(new) q(old | new) / (p(old) q(new | old)).
 
-    `forth` is log q(new | old), and `back()` works out log q(old | new).
+    `log_q` is log q(new | old), of the proposal, and `back()` is log q(old | new), of its reverse.
     """
     changed = [i for i, row in enumerate(new.rows) if row is not old.rows[i]]
     gain = log_joint(new, model, changed) - log_joint(old, model, changed)
-    needed = log_uniform(rng) - gain + model.power * forth
+    needed = log_uniform(rng) - gain + model.power * log_q
     # q is at most 1, so a poor proposal is refused without working out the way back.
     return needed < 0 and needed < model.power * back()
 
@@ -152,11 +153,12 @@ def draw_hyperparameters(
     current = sum(log_path(row, model) for row in sample.rows)
     for name in sorted(learned.keys() - {"mass"}):
         (shape, rate), old = learned[name], getattr(model, name)
-        step = 0.7 * rng.standard_normal()
+        step = PROPOSAL_WIDTH * rng.standard_normal()
         new = old * np.exp(step)
         moved = replace(model, **{name: new})
         proposed = sum(log_path(row, moved) for row in sample.rows)
-        if log_uniform(rng) < proposed - current + shape * step - rate * (new - old):
+        log_prior_ratio = shape * step - rate * (new - old)  # with the logarithm's Jacobian
+        if log_uniform(rng) < proposed - current + log_prior_ratio:
             model, current = moved, proposed
     return model
 
@@ -235,7 +237,7 @@ class BPHMM(Sampled):
         """Segment one (T, D) array or a list of them."""
         frames, prior = self._prepare(sequences, *HYPERPRIORS)
         frames.check_room(2 * FIRST_BEHAVIOURS)
-        H, rng = Prior.of(*prior, frames.units), np.random.default_rng(self.random_state)
+        H, rng = Prior(*prior), np.random.default_rng(self.random_state)
         self._keep_best(self._run_chains(partial(self._chain, frames, H, rng), frames), frames)
         self.mass_, self.alpha_, self.kappa_ = self.best_.mass, self.best_.alpha, self.best_.kappa
         self.features_ = np.array([np.isin(np.arange(self.n_states_), z) for z in self.states_])
@@ -243,6 +245,7 @@ class BPHMM(Sampled):
 
     def _chain(self, frames: Frames, H: Prior, rng: Generator, start: str) -> Iterator[BPStep]:
         """One Markov chain, sweep by sweep."""
+        # First values of what is learned. Some starts suppose that behaviours last.
         kappa = 100.0 if start in ("windows", "single") else 1.0
         (mass, alpha, kappa), learned = self._begin(HYPERPRIORS, mass=2.0, alpha=1.0, kappa=kappa)
         model = Model(frames, H, mass, alpha, kappa)
@@ -257,5 +260,6 @@ class BPHMM(Sampled):
             model = replace(model, power=2 * i / self.n_iter if burn_in and self.anneal else 1.0)
             sample, model, moves = sweep(sample, model, learned, rng)
             z, theta = compact(sample.states, frames), H.estimate(sample.statistics)
-            step = i, z, theta, log_joint(sample, model), burn_in
-            yield BPStep(*step, sample.features, moves, model.mass, model.alpha, model.kappa)
+            log_p = log_joint(sample, model)
+            mass, alpha, kappa = model.mass, model.alpha, model.kappa
+            yield BPStep(i, z, theta, log_p, burn_in, sample.features, moves, mass, alpha, kappa)

@@ -11,7 +11,9 @@ from numpy.typing import ArrayLike
 from amlcourse._engine.hmm.checks import Seed, check_chain, check_emissions
 from amlcourse._engine.hmm.emissions import Emissions
 from amlcourse._engine.hmm.frames import Frames
+from amlcourse._engine.hmm.regression import divide, explained, n_frames, unpack
 from amlcourse._engine.hmm.restarts import Parameters, Restarted, with_pseudo_counts
+from amlcourse._engine.hmm.runs import EMStep, compact
 from amlcourse.hmm.emissions import Prior
 from amlcourse.hmm.messages import forward, forward_backward, forward_pass, sample_chain, viterbi
 
@@ -27,17 +29,32 @@ def e_step(
 def m_step(
     frames: Frames, r: np.ndarray, counts: np.ndarray, old: Parameters, H: Prior, weight: float
 ) -> Parameters:
-    """Count and average, with the responsibilities as weights (lecture 13).
-
-    The prior H counts as `weight` frames, so that an unused state still has parameters.
-    """
+    """The M step of lecture 13: count and average, with the responsibilities as weights."""
     starts = with_pseudo_counts(r[frames.first].sum(axis=0), old.rho)
     counts = with_pseudo_counts(counts, old.A)
     rho = starts / starts.sum()
     A = counts / counts.sum(axis=1, keepdims=True)
-    statistics = r.T @ frames.products  # sum_t r_t(k) (1, y_t, y_t y_t^T)
-    theta = H.estimate(statistics, weight)  # divides by N_k, for mu_k and Sigma_k
-    return Parameters(rho, A, theta)
+    mu, Sigma = weighted_moments(frames, r, H, weight)
+    return Parameters(rho, A, Emissions.of(mu, Sigma, frames.units))
+
+
+def weighted_moments(
+    frames: Frames, r: np.ndarray, H: Prior, weight: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """mu_k and Sigma_k of lecture 13, as the weighted regression of y_t on x_t.
+
+    xx, yx and yy are the sums over t of r_t(k) x_t x_t^T, r_t(k) y_t x_t^T and r_t(k) y_t y_t^T.
+    Gaussian emissions have x_t = 1, so that xx is N_k, and `explained` is N_k mu_k mu_k^T.
+    Autoregressive ones have x_t = (1, y_t-1), and their mean is mu_k x_t.
+    The prior H counts as `weight` frames, so that an unused state still has parameters.
+    """
+    statistics = r.T @ frames.products
+    xx, yx, yy = unpack(statistics + weight * H.pseudo_statistics, frames.units.n_regressors)
+    N = n_frames(statistics) + weight  # N_k = sum_t r_t(k)
+    mu = divide(yx, xx)  # mu_k = sum_t r_t(k) y_t / N_k
+    scatter = yy - explained(yx, xx)  # sum_t r_t(k) (y_t - mu_k) (y_t - mu_k)^T
+    Sigma = scatter / N[:, None, None]
+    return mu, Sigma
 
 
 @dataclass(repr=False, eq=False)
@@ -69,28 +86,29 @@ class HMM(Restarted):
     def fit(self, sequences: Any, y: None = None) -> Self:
         """Learn from one (T, D) array or a list of them."""
         frames, prior = self._prepare(sequences)
-        H = Prior.of(*prior, frames.units)
+        H = Prior(*prior)
         refitted = self._keep_best_run(partial(self._em, frames, H), frames, H)
         if refitted:  # report on the frames as given, without the allowance for rounding
             frames, self.log_likelihood_ = self._frames(sequences), self.score(sequences)
-        self._keep_states(viterbi(*self._chain(frames))[0], frames)
+        z, _ = viterbi(*self._chain(frames))
+        self._keep_states(z, frames)
         return self
 
-    def _em(
-        self, frames: Frames, H: Prior, parameters: Parameters, weight: float
-    ) -> Iterator[tuple[Parameters, np.ndarray, float]]:
-        """One run of Baum-Welch. Yields each set of parameters with its r and log p(y)."""
+    def _em(self, frames: Frames, H: Prior, p: Parameters, weight: float) -> Iterator[EMStep]:
+        """One run of Baum-Welch from the parameters p, step by step."""
         before = -np.inf
         for iteration in range(self.n_iter + 1):
-            r, counts, log_p = e_step(frames, *parameters)
-            yield parameters, r, log_p
+            r, counts, log_p = e_step(frames, p.rho, p.A, p.theta)
+            z = compact(r.argmax(axis=1), frames)
+            yield EMStep(iteration, z, p.theta, log_p, initial=p.rho, transition=p.A)
             if iteration == self.n_iter or abs(log_p - before) < self.tol * len(frames):
                 return
-            parameters, before = m_step(frames, r, counts, parameters, H, weight), log_p
+            p, before = m_step(frames, r, counts, p, H, weight), log_p
 
     def log_likelihoods(self, sequences: Any) -> np.ndarray:
         """(T, K): log p(y_t | z_t = k), as `forward` and `viterbi` take it."""
-        return self._chain(self._frames(sequences))[2]
+        frames = self._frames(sequences)
+        return self.emissions_.exact_log_likelihoods(frames)
 
     def score(self, sequences: Any, y: None = None) -> float:
         """log p(y), summed over the sequences."""
@@ -99,7 +117,8 @@ class HMM(Restarted):
     def predict(self, sequences: Any) -> list[np.ndarray]:
         """The most probable path of each sequence."""
         frames = self._frames(sequences)
-        return frames.split(viterbi(*self._chain(frames))[0])
+        z, _ = viterbi(*self._chain(frames))
+        return frames.split(z)
 
     def predict_proba(self, sequences: Any) -> list[np.ndarray]:
         """For each sequence, (T, K): p(z_t = k | y)."""
@@ -133,5 +152,6 @@ class HMM(Restarted):
         return model
 
     def _chain(self, frames: Frames) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """rho, A, log B and the lengths, as `forward` and `viterbi` take them."""
         log_B = self.emissions_.exact_log_likelihoods(frames)
         return self.initial_, self.transition_, log_B, frames.lengths

@@ -1,69 +1,84 @@
 """The conjugate prior H of the emissions, under all three models (lectures 13 to 15).
 
-In state k, y_t ~ N(W_k x_t, Sigma_k). For Gaussian emissions x_t = 1, and W_k is the mean. For
-autoregressive ones x_t = (1, y_t-1). With u_t = (x_t, y_t), a state's sufficient statistics are the
-sum of u_t u_t^T over its frames. `statistics` has that as a row for each state; its first entry,
-the sum of 1 * 1, is the number of frames N_k.
+In state k, y_t ~ N(W_k x_t, Sigma_k). For Gaussian emissions x_t = 1, and W_k is the mean mu_k. For
+autoregressive ones x_t = (1, y_t-1). A state's sufficient statistics are its number of frames N,
+and the sums xx, yx and yy of x_t x_t^T, y_t x_t^T and y_t y_t^T over those frames. `statistics`
+packs them into one row for each state, so that pooling frames is adding rows.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 from scipy.special import gammaln
 
 from amlcourse._engine.hmm.emissions import Emissions
-from amlcourse._engine.hmm.frames import Units, cholesky, pack
+from amlcourse._engine.hmm.frames import Units
+from amlcourse._engine.hmm.regression import (
+    divide,
+    draw_normal_inverse_wishart,
+    explained,
+    log_determinants,
+    n_frames,
+    pack,
+    unpack,
+)
 
 
 @dataclass(frozen=True)
 class Prior:
     """Matrix-normal inverse-Wishart: Sigma ~ IW(dof, S), and W ~ MN(M, Sigma, V^-1).
 
-    It is kept as the statistics of pseudo-observations, so the posterior just adds the real ones.
-    The Cholesky factor F of that sum has the factors of the posterior's V and S on its diagonal,
-    and the last D rows of F^-1 are S^-1/2 (-M, I). `Emissions` takes Sigma^-1/2 (-W, I).
+    M is (D, Q), for D channels and Q regressors. `dof` stands for degrees of freedom.
     """
 
-    pseudo: np.ndarray
+    M: np.ndarray
+    V: np.ndarray
+    S: np.ndarray
     dof: float
     units: Units
 
-    @classmethod
-    def of(cls, M: np.ndarray, V: np.ndarray, S: np.ndarray, dof: float, units: Units) -> Self:
-        return cls(pack(np.block([[V, V @ M.T], [M @ V, M @ V @ M.T + S]])), dof, units)
+    def posterior(self, statistics: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The conjugate update: M, V, S and dof of each state, given its frames."""
+        xx, yx, yy = unpack(statistics, len(self.V))
+        V = self.V + xx
+        MV = self.M @ self.V + yx
+        M = divide(MV, V)
+        S = self.S + yy + self.M @ self.V @ self.M.T - explained(MV, V)  # the last is M V M^T
+        dof = self.dof + n_frames(statistics)
+        return M, V, S, dof
 
-    def estimate(self, statistics: np.ndarray, weight: float = 1.0) -> Emissions:
-        """W = M and Sigma = S / (N + weight) of the posterior: its mean, if dof = D + 2.
-
-        As the prior's weight goes to 0, these are the weighted moments of lecture 13.
-        """
-        F, N = cholesky(statistics + weight * self.pseudo), statistics[:, :1, None]
-        whitened = np.linalg.inv(F)[:, self.units.n_regressors :]
-        return Emissions(np.sqrt(N + weight) * whitened, self.units)
+    def estimate(self, statistics: np.ndarray) -> Emissions:
+        """The posterior mean of W and Sigma, for each state."""
+        M, _, S, dof = self.posterior(statistics)
+        D = len(self.S)
+        return Emissions.of(M, S / (dof - D - 1)[:, None, None], self.units)
 
     def draw(self, statistics: np.ndarray, rng: np.random.Generator) -> Emissions:
-        """A posterior sample for each state, by Bartlett's decomposition of the Wishart."""
-        D, Q = self.units.n_channels, self.units.n_regressors
-        F, N = cholesky(statistics + self.pseudo), statistics[:, :1]
-        noise, d = np.tril(rng.standard_normal((len(statistics), D, Q + D)), Q), np.arange(D)
-        noise[:, d, Q + d] = np.sqrt(rng.chisquare(self.dof + N - d[::-1]))
-        return Emissions(noise @ np.linalg.inv(F), self.units)
+        """A posterior sample of W and Sigma, for each state."""
+        M, V, S, dof = self.posterior(statistics)
+        return Emissions(*draw_normal_inverse_wishart(M, V, S, dof, rng), self.units)
 
     def log_marginal(self, statistics: np.ndarray) -> np.ndarray:
-        """The marginal likelihood of each state's frames, with W and Sigma integrated out."""
-        of_prior, per_frame = self._constants
-        return self._log_normaliser(statistics) - of_prior - per_frame * statistics[..., 0]
-
-    def _log_normaliser(self, statistics: np.ndarray) -> np.ndarray:
-        D, Q = self.units.n_channels, self.units.n_regressors
-        logs = np.log(np.diagonal(cholesky(statistics + self.pseudo), 0, -2, -1))
-        dof = self.dof + statistics[..., :1]
-        per_channel = gammaln((dof - np.arange(D)) / 2) - dof * logs[..., Q:]
-        return per_channel.sum(axis=-1) - D * logs[..., :Q].sum(axis=-1)
+        """Each state's log marginal likelihood: of its frames, with W and Sigma integrated out."""
+        D, N = len(self.S), n_frames(statistics)
+        log_ratio = self._log_normaliser(statistics) - self._log_prior_normaliser
+        return log_ratio - N * (D / 2 * np.log(np.pi) + self.units.log_volume)
 
     @cached_property
-    def _constants(self) -> tuple[np.ndarray, float]:
-        per_frame = np.log(np.sqrt(np.pi) * self.units.noise[self.units.kept]).sum()
-        return self._log_normaliser(np.zeros_like(self.pseudo)), per_frame
+    def pseudo_statistics(self) -> np.ndarray:
+        """The prior as pseudo-observations: what `posterior` adds to xx, yx and yy."""
+        MV = self.M @ self.V
+        return pack(np.block([[self.V, MV.T], [MV, self.S + MV @ self.M.T]]))
+
+    def _log_normaliser(self, statistics: np.ndarray) -> np.ndarray:
+        """log of Gamma_D(dof / 2) |S|^(-dof / 2) |V|^(-D / 2) in the posterior, less a constant."""
+        D, dof = len(self.S), self.dof + n_frames(statistics)
+        # The determinants of `posterior`'s V and S, without the cost of its M.
+        log_det_V, log_det_S = log_determinants(statistics + self.pseudo_statistics, len(self.V))
+        log_gamma_D = gammaln((dof[..., None] - np.arange(D)) / 2).sum(axis=-1)
+        return log_gamma_D - dof / 2 * log_det_S - D / 2 * log_det_V
+
+    @cached_property
+    def _log_prior_normaliser(self) -> np.ndarray:
+        return self._log_normaliser(np.zeros_like(self.pseudo_statistics))

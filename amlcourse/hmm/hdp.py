@@ -15,8 +15,9 @@ from numpy.random import Generator
 
 from amlcourse._engine.hmm.checks import Seed
 from amlcourse._engine.hmm.emissions import Emissions
-from amlcourse._engine.hmm.frames import Frames, sum_by_state, transition_counts
+from amlcourse._engine.hmm.frames import Frames
 from amlcourse._engine.hmm.logspace import log_beta_draws
+from amlcourse._engine.hmm.regression import n_frames
 from amlcourse._engine.hmm.runs import HDPStep, Hyperpriors, Sampled, compact
 from amlcourse._engine.hmm.starts import MERGE_EVERY, first_emissions, merge_best_pair
 from amlcourse.hmm.emissions import Prior
@@ -54,24 +55,25 @@ def sweep(
     if z is None:
         z = forward_pass(beta, old.pi, old.theta.log_likelihoods(frames), frames.first).sample(rng)
 
-    # 2. The transition counts n, and the table counts m.
-    n = transition_counts(z, L, frames.first)
+    # 2. The transition counts n, and the table counts m of the Chinese restaurant franchise.
+    n, starts, statistics = frames.count(z, L)
     m = table_counts(n, alpha * beta + kappa * np.eye(L), rng)
 
-    # 3. The override: w_j tables on the diagonal owe their dish to kappa, and so have no vote.
+    # 3. The override variables: w_j tables on the diagonal owe their dish to kappa, not to beta.
     w = rng.binomial(m.diagonal(), kappa / (alpha * beta + kappa))
     m = m - np.diag(w)
-    votes = m.sum(axis=0) + np.bincount(z[frames.first], minlength=L)  # z_1 ~ beta votes too
-    gamma, alpha, kappa = draw_hyperparameters(old, n, m, w, votes, learned, rng)
+    # How often each state was drawn from beta: by a table (the lecture's "votes"), or as a z_1.
+    dish_counts = m.sum(axis=0) + starts
+    gamma, alpha, kappa = draw_hyperparameters(old, n, m, w, dish_counts, learned, rng)
 
     # 4. The shared weights.
-    beta = dirichlet(gamma / L + votes, rng)
+    beta = dirichlet(gamma / L + dish_counts, rng)
 
     # 5. The rows. Steps 2 to 4 marginalised them, so they must be drawn after beta.
     pi = dirichlet(alpha * beta + kappa * np.eye(L) + n, rng)
 
     # 6. The emissions, each from the posterior given its frames.
-    theta = H.draw(sum_by_state(frames.products, z, L), rng)
+    theta = H.draw(statistics, rng)
     return z, Parameters(theta, beta, pi, gamma, alpha, kappa)
 
 
@@ -80,7 +82,7 @@ def draw_hyperparameters(
     n: np.ndarray,
     m: np.ndarray,
     w: np.ndarray,
-    votes: np.ndarray,
+    dish_counts: np.ndarray,
     learned: Hyperpriors,
     rng: Generator,
 ) -> tuple[float, float, float]:
@@ -100,8 +102,9 @@ def draw_hyperparameters(
     customers = n.sum(axis=1)
     log_r = log_beta_draws(old.alpha + old.kappa, customers[customers > 0], rng)
     alpha, kappa = draw("alpha", m.sum(), log_r), draw("kappa", w.sum(), log_r)
-    top_tables = table_counts(votes, old.gamma / len(votes), rng)  # beta's own restaurant
-    gamma = draw("gamma", top_tables.sum(), log_beta_draws(old.gamma, votes.sum(), rng))
+    # gamma belongs to the top-level restaurant, whose customers are the draws from beta.
+    top_tables = table_counts(dish_counts, old.gamma / len(old.beta), rng)
+    gamma = draw("gamma", top_tables.sum(), log_beta_draws(old.gamma, dish_counts.sum(), rng))
     return gamma, alpha, kappa
 
 
@@ -116,7 +119,8 @@ def log_path(
 def log_joint(frames: Frames, H: Prior, z: np.ndarray, p: Parameters) -> float:
     """log p(y, z | beta, alpha, kappa), with pi and theta marginalised."""
     n, starts, statistics = frames.count(z, len(p.beta))
-    log_frames = H.log_marginal(statistics[statistics[:, 0] > 0]).sum()
+    in_use = n_frames(statistics) > 0
+    log_frames = H.log_marginal(statistics[in_use]).sum()
     return float(log_frames + log_path(n, starts, p.beta, p.alpha, p.kappa))
 
 
@@ -153,7 +157,7 @@ class HDPHMM(Sampled):
     def fit(self, sequences: Any, y: None = None) -> Self:
         """Segment one (T, D) array or a list of them."""
         frames, prior = self._prepare(sequences, *HYPERPRIORS)
-        H, rng = Prior.of(*prior, frames.units), np.random.default_rng(self.random_state)
+        H, rng = Prior(*prior), np.random.default_rng(self.random_state)
         traces, self.truncation_ = self._run_truncated(partial(self._chain, frames, H, rng), frames)
         used, best = self._keep_best(traces, frames), self.best_
         self.gamma_, self.alpha_, self.kappa_ = best.gamma, best.alpha, best.kappa
@@ -165,7 +169,7 @@ class HDPHMM(Sampled):
         self, frames: Frames, H: Prior, rng: Generator, L: int, start: str
     ) -> Iterator[HDPStep]:
         """One Markov chain, sweep by sweep."""
-        # Windows suppose that states last, and the other starts that they do not.
+        # First values of what is learned. Only the start from windows supposes that states last.
         kappa = 50.0 if start == "windows" else 1.0
         (gamma, alpha, kappa), learned = self._begin(HYPERPRIORS, gamma=5.0, alpha=5.0, kappa=kappa)
         beta = np.full(L, 1 / L)
@@ -179,5 +183,6 @@ class HDPHMM(Sampled):
                 if (merged := merge_best_pair(frames, H, z, p.beta, score)) is None:
                     break
                 z, p = sweep(frames, H, p, learned, rng, merged)
-            step = i, compact(z, frames), p.theta.copy(), log_joint(frames, H, z, p), burn_in
-            yield HDPStep(*step, p.beta, p.pi, p.gamma, p.alpha, p.kappa)
+            states, log_p = compact(z, frames), log_joint(frames, H, z, p)
+            gamma, alpha, kappa = p.gamma, p.alpha, p.kappa
+            yield HDPStep(i, states, p.theta, log_p, burn_in, p.beta, p.pi, gamma, alpha, kappa)

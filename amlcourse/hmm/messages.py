@@ -28,7 +28,7 @@ def filter_forwards(
     a, log_p = np.empty((T, K)), 0.0
     into = A.T.copy()  # row k holds the steps into k
     for t in range(T):
-        c = 0.0  # p(y_t | y_1..t-1)
+        c = 0.0  # the normaliser c_t = p(y_t | y_1..t-1)
         for k in range(K):
             predicted = 0.0
             if first[t]:
@@ -53,7 +53,8 @@ def smooth_backwards(
     The pair z_t = j, z_t+1 = k has the probability a_t(j) A_jk r_t+1(k) / sum_i a_t(i) A_ik.
     """
     T, K = a.shape
-    r, predicted, ratio = np.empty((T, K)), a @ A, np.zeros((T, K))
+    r, ratio = np.empty((T, K)), np.zeros((T, K))
+    predicted = a @ A  # p(z_t+1 = k | y_1..t)
     for t in range(T - 1, -1, -1):
         if t == T - 1 or first[t + 1]:
             r[t] = a[t]
@@ -156,7 +157,9 @@ class Filtered:
         """Each frame's state given all frames, and the expected transition counts."""
         require_possible(self.log_likelihood)
         if self.log_a is None:
-            r, counts = smooth_backwards(self.probabilities, self.transition, self.first)
+            r, counts = logspace.in_blocks(
+                smooth_backwards, self.probabilities, self.transition, self.first
+            )
         else:
             r, counts = logspace.smooth_backwards(self.log_a, self.transition, self.first)
         return Smoothed(self.log_likelihood, r, counts)
@@ -164,7 +167,8 @@ class Filtered:
 
 def forward_pass(rho: np.ndarray, A: np.ndarray, log_B: np.ndarray, first: np.ndarray) -> Filtered:
     """`forward` for the models' inner loops: checks nothing, and overwrites log_B."""
-    return Filtered(*without_underflow(filter_forwards, rho, A, log_B, first), A, first)
+    log_p, a, log_a = without_underflow(filter_forwards, rho, A, log_B, first)
+    return Filtered(log_p, a, log_a, A, first)
 
 
 def forward(
@@ -173,14 +177,13 @@ def forward(
     log_likelihoods: ArrayLike,
     lengths: ArrayLike | None = None,
 ) -> Filtered:
-    """The forward algorithm of lecture 13: a_t(k) = B_tk sum_j a_t-1(j) A_jk / c_t.
+    """Lecture 13's forward algorithm, `filter_forwards`: a_t(k) = B_tk sum_j a_t-1(j) A_jk / c_t.
 
     >>> result = forward([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], np.log([[0.8, 0.2], [0.8, 0.2]]))
     >>> round(float(np.exp(result.log_likelihood)), 3), result.probabilities[0].round(3)
     (0.322, array([0.8, 0.2]))
     """
-    rho, A, log_B, first = check_model(initial, transition, log_likelihoods, lengths)
-    return Filtered(*without_underflow(filter_forwards, rho, A, log_B, first), A, first)
+    return forward_pass(*check_model(initial, transition, log_likelihoods, lengths))
 
 
 def forward_backward(
@@ -203,7 +206,7 @@ def viterbi(
     rho, A, log_B, first = check_model(initial, transition, log_likelihoods, lengths)
     with np.errstate(divide="ignore"):
         log_rho, log_A = np.log(rho), np.log(A)
-    sequences = np.split(log_B, np.flatnonzero(first)[1:])
+    sequences = np.split(log_B, np.flatnonzero(first)[1:])  # one table for each
     paths, scores = zip(*(best_path(log_rho, log_A, each) for each in sequences), strict=True)
     require_possible(sum(scores))
     return np.concatenate(paths), sum(scores)

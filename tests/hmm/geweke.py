@@ -15,7 +15,7 @@ from amlcourse.hmm.emissions import Prior
 
 UNITS = Units.plain(np.zeros(1), np.ones(1), autoregressive=False)
 PRECISION, SCALE, DOF = 0.5, 4.0, 6.0
-PRIOR = Prior.of(np.zeros((1, 1)), np.array([[PRECISION]]), np.array([[SCALE]]), DOF, UNITS)
+PRIOR = Prior(np.zeros((1, 1)), np.array([[PRECISION]]), np.array([[SCALE]]), DOF, UNITS)
 SIGNIFICANT = 4.5
 BATCH = 50
 

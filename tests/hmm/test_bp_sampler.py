@@ -117,7 +117,7 @@ def test_eta_has_the_posterior_proportions_and_the_prior_scale():
 BUGS = {
     "flip": [
         (bp, "flip_shared", "(N - m[k])", "N"),
-        (bp, "flip_shared", "fit + (log_odds", "(log_odds"),
+        (bp, "flip_shared", "log_ratio + (log_odds", "(log_odds"),
     ],
     "birth or death": [
         (bp, "birth_or_death", " - np.log(u + 1)", ""),
@@ -125,7 +125,7 @@ BUGS = {
         (bp, "log_joint", " + log_buffet(sample.features, model.mass)", ""),
     ],
     "split or merge": [
-        (bp, "split_or_merge", "log_pick(old, i, a, j, b) + forth", "forth"),
+        (bp, "split_or_merge", "log_pick(old, i, a, j, b) + log_q", "log_q"),
         (Proposer, "split", "log_q += step", "log_q = step"),
         (Proposer, "_new_row", "np.logaddexp.reduce(evidence)", "evidence[choice]"),
     ],

@@ -6,6 +6,7 @@ from scipy import stats
 
 from amlcourse._engine.hmm.frames import Frames, Units
 from amlcourse.hmm import HMM
+from amlcourse.hmm.em import weighted_moments
 from amlcourse.hmm.emissions import Prior
 
 DYNAMICS = np.array([[[0.5, 0.2], [-0.3, 0.1]], [[0.0, -0.6], [0.4, 0.3]]])
@@ -43,7 +44,35 @@ def regression():
     M_n = (M @ V + y.T @ x) @ np.linalg.inv(V_n)
     S_n = S + y.T @ y + M @ V @ M.T - M_n @ V_n @ M_n.T
     statistics = Frames([series], units).products.sum(axis=0)
-    return Prior.of(M, V, S, dof, units), statistics, x, y, (M, V, S, dof), (M_n, V_n, S_n, dof + 8)
+    return Prior(M, V, S, dof, units), statistics, x, y, (M, V, S, dof), (M_n, V_n, S_n, dof + 8)
+
+
+def test_the_posterior_is_the_textbooks(regression):
+    prior, statistics, *_, after = regression
+    for ours, exact in zip(prior.posterior(statistics), after, strict=True):
+        np.testing.assert_allclose(ours, exact)
+
+
+def test_the_autoregressive_m_step_is_weighted_least_squares(regression):
+    prior, rng = regression[0], np.random.default_rng(1)
+    series, r = rng.normal(size=(50, 2)), rng.dirichlet(np.ones(3), 50)
+    x, y = np.column_stack([np.ones(49), series[:-1]]), series[1:]
+    W, Sigma = weighted_moments(Frames([series], prior.units), r, prior, weight=0)
+    for k, weights in enumerate(r[1:].T):
+        root = np.sqrt(weights)[:, None]
+        exact = np.linalg.lstsq(root * x, root * y)[0]
+        np.testing.assert_allclose(W[k], exact.T)
+        np.testing.assert_allclose(Sigma[k], np.cov((y - x @ exact).T, aweights=weights, ddof=0))
+
+
+@pytest.mark.parametrize("level", [1e3, 1e6, 1e9])
+def test_nearly_equal_regressors_far_out_leave_the_scatter_positive(regression, level):
+    prior, rng = regression[0], np.random.default_rng(0)
+    for _ in range(50):
+        pairs = [level * np.array([1 + 1e-7 * rng.normal(size=2), y]) for y in rng.random((2, 2))]
+        statistics = Frames(pairs, prior.units).products.sum(axis=0, keepdims=True)
+        assert np.linalg.eigvalsh(prior.posterior(statistics)[2]).min() > 0
+        assert np.isfinite(prior.draw(statistics, rng).coefficients).all()
 
 
 def test_marginal_likelihood_obeys_bayes_rule(regression):

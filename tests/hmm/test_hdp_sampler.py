@@ -19,7 +19,9 @@ def draw(rng, learned=HYPERPRIORS, fixed=None):
     beta = np.maximum(rng.dirichlet(np.full(L, gamma / L)), 1e-50)
     transition = np.array([rng.dirichlet(row) for row in alpha * beta + kappa * np.eye(L)])
     means, variances = draw_emissions(L, rng)
-    emissions = Emissions.of(means[:, None], np.zeros((L, 1, 1)), variances[:, None, None], UNITS)
+    emissions = Emissions.from_data_units(
+        means[:, None], np.zeros((L, 1, 1)), variances[:, None, None], UNITS
+    )
     paths = [draw_path(beta, transition, length, rng) for length in LENGTHS]
     frames = draw_frames(paths, means, variances, rng)
     p = hdp.Parameters(emissions, beta, transition, gamma, alpha, kappa)
@@ -69,8 +71,8 @@ BUGS = {
     "no sticky override": ("sweep", "m - np.diag(w)", "m"),
     "first states not counted": (
         "sweep",
-        "np.bincount(z[frames.first], minlength=L)",
-        "(m.sum() == 0)",
+        "+ starts",
+        "+ (m.sum() == 0)",
     ),
     "customers for tables": (
         "sweep",
@@ -78,11 +80,11 @@ BUGS = {
         "n",
     ),
     "tables without kappa": ("sweep", " + kappa * np.eye(L), rng", ", rng"),
-    "gamma for gamma / L": ("sweep", "gamma / L + votes", "gamma + votes"),
+    "gamma for gamma / L": ("sweep", "gamma / L + dish_counts", "gamma + dish_counts"),
     "states in use for top tables": (
         "draw_hyperparameters",
         "top_tables.sum()",
-        "np.count_nonzero(votes)",
+        "np.count_nonzero(dish_counts)",
     ),
     "counts transposed": ("sweep", "+ n, rng", "+ n.T, rng"),
     "auxiliary without kappa": ("draw_hyperparameters", "old.alpha + old.kappa", "old.alpha"),

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import logsumexp
 
+from amlcourse._engine.hmm import logspace
 from amlcourse._engine.hmm.logspace import RARE
 from amlcourse.hmm import best_path, forward, forward_backward, sample_chain, viterbi
 
@@ -112,3 +113,16 @@ def test_sample_chain_follows_the_rows():
 def test_bad_chains_are_named(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         forward(*arguments)
+
+
+@pytest.mark.parametrize("block", [1, 2, 7, 20, 21])
+@pytest.mark.parametrize("smallest", [None, RARE])
+def test_blocks_give_what_one_pass_gives(block, smallest, monkeypatch):
+    chain = *random_chain(0, 3, 21, smallest, 50), [7, 1, 5, 2, 6]
+    whole, filtered = forward_backward(*chain), forward(*chain).probabilities
+    monkeypatch.setattr(logspace, "BLOCK", block)
+    result = forward_backward(*chain)
+    assert result.log_likelihood == pytest.approx(whole.log_likelihood, rel=1e-13)
+    np.testing.assert_allclose(forward(*chain).probabilities, filtered, rtol=1e-12)
+    np.testing.assert_allclose(result.probabilities, whole.probabilities, rtol=1e-12)
+    np.testing.assert_allclose(result.counts, whole.counts, rtol=1e-12)

@@ -58,7 +58,7 @@ def check_emissions(
         raise ValueError("Each covariance must be symmetric and positive definite.")
     noise = np.sqrt(np.diagonal(Sigma.mean(axis=0)))
     units = Units.plain(mu.mean(axis=0), noise, dynamics is not None)
-    return Emissions.of(mu, lag, Sigma, units)
+    return Emissions.from_data_units(mu, lag, Sigma, units)
 
 
 def require_possible(log_probability: float) -> None:

@@ -9,49 +9,55 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from amlcourse._engine.hmm.frames import Frames, Units, pack
+from amlcourse._engine.hmm.frames import Frames, Units
+from amlcourse._engine.hmm.regression import pack
 
 
 @dataclass(frozen=True)
 class Emissions:
     """In state k, y_t ~ N(means[k] + dynamics[k] y_t-1, covariances[k]).
 
-    Kept as the matrices R_k = Sigma_k^-1/2 (-W_k, I), which make R_k u_t standard normal.
+    Kept in the models' `units`, as W_k and the Cholesky factor of Sigma_k.
     """
 
-    whiteners: np.ndarray
+    W: np.ndarray
+    root: np.ndarray
     units: Units
 
     @classmethod
-    def of(
+    def of(cls, W: np.ndarray, Sigma: np.ndarray, units: Units) -> Self:
+        return cls(W, np.linalg.cholesky(Sigma), units)
+
+    @classmethod
+    def from_data_units(
         cls, means: np.ndarray, dynamics: np.ndarray, covariances: np.ndarray, units: Units
     ) -> Self:
-        """From parameters in the data's own units, of shapes (K, D), (K, D, D) and (K, D, D)."""
+        """From parameters of shapes (K, D), (K, D, D) and (K, D, D)."""
         keep, noise = units.kept, units.noise
         offsets = (means + dynamics @ units.centre - units.centre) / noise
         W = np.dstack([offsets[:, keep], (dynamics * noise / noise[:, None])[:, keep][..., keep]])
         Sigma = (covariances / np.outer(noise, noise))[:, keep][..., keep]
-        root = np.linalg.inv(np.linalg.cholesky(Sigma))
-        return cls(np.dstack([-root @ W[..., : units.n_regressors], root]), units)
+        return cls.of(W[..., : units.n_regressors], Sigma, units)
 
     def __getitem__(self, states: Any) -> "Emissions":
-        return Emissions(self.whiteners[states], self.units)
+        return Emissions(self.W[states], self.root[states], self.units)
 
-    def copy(self) -> "Emissions":
-        """Without the cached tables, which a trace need not keep."""
-        return Emissions(self.whiteners, self.units)
+    def _whiteners(self) -> np.ndarray:
+        """R_k = Sigma_k^-1/2 (-W_k, I), which makes R_k u_t standard normal."""
+        inverse = np.linalg.inv(self.root)
+        return np.concatenate([-inverse @ self.W, inverse], axis=2)
 
-    @cached_property
+    def _log_peaks(self) -> np.ndarray:
+        widths = np.sqrt(2 * np.pi) * np.diagonal(self.root, 0, 1, 2)
+        return -np.log(widths).sum(axis=1) - self.units.log_volume
+
+    @property
     def coefficients(self) -> np.ndarray:
         """Row k, times a frame's products, is log p(y_t | k) = log |R_k| - |R_k u_t|^2 / 2 - c."""
-        R = self.whiteners
+        R = self._whiteners()
         rows = pack(R.mT @ R * (np.eye(R.shape[2]) / 2 - 1))  # A pair i < j stands for two terms.
         rows[:, 0] += self._log_peaks()
         return rows
-
-    def _log_peaks(self) -> np.ndarray:
-        diagonal = np.diagonal(self.whiteners, self.units.n_regressors, 1, 2)
-        return np.log(diagonal / self.units.noise[self.units.kept] / np.sqrt(2 * np.pi)).sum(axis=1)
 
     def log_likelihoods(self, frames: Frames) -> np.ndarray:
         """(T, K): log p(y_t | z_t = k)."""
@@ -61,15 +67,14 @@ class Emissions:
         """The same, but from R_k u_t where a narrow state far out would cost the product digits."""
         if np.abs(self.coefficients).max() < 1e6:
             return self.log_likelihoods(frames)
-        u = frames.products[:, : self.whiteners.shape[2]].T.copy()  # the products with u_0 = 1
-        squares = np.transpose([np.square(R @ u).sum(axis=0) for R in self.whiteners])
+        whiteners = self._whiteners()
+        u = frames.products[:, : whiteners.shape[2]].T.copy()  # the products with u_0 = 1
+        squares = np.transpose([np.square(R @ u).sum(axis=0) for R in whiteners])
         return np.outer(u[0], self._log_peaks()) - squares / 2
 
     @cached_property
     def _in_data_units(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        units, Q = self.units, self.units.n_regressors
-        root = np.linalg.inv(self.whiteners[..., Q:])
-        W = -root @ self.whiteners[..., :Q]
+        W, root, units = self.W, self.root, self.units
         grow, shrink = units.restore, np.diag(1 / units.noise)[:, units.kept]
         lag = W[..., 1:] if units.autoregressive else np.zeros_like(root)
         dynamics = grow @ lag @ shrink.T

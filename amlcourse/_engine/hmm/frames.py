@@ -1,13 +1,14 @@
 """Sequences as the models see them: checked, laid end to end, and in units taken from the data."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from amlcourse._engine.hmm.logspace import compiled
+from amlcourse._engine.hmm.regression import pack
 from amlcourse._engine.limits import require_room
 
 MAX_CHANNELS = 100
@@ -76,31 +77,10 @@ class Units:
     def n_regressors(self) -> int:
         return 1 + self.n_channels if self.autoregressive else 1
 
-
-@cache
-def _pairs(size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    rows, columns = np.triu_indices(size)
-    position = np.empty((size, size), dtype=int)
-    position[rows, columns] = position[columns, rows] = np.arange(len(rows))
-    return rows, columns, position
-
-
-def pack(symmetric: np.ndarray) -> np.ndarray:
-    """The upper triangles of symmetric matrices, as rows."""
-    rows, columns, _ = _pairs(symmetric.shape[-1])
-    return symmetric[..., rows, columns]
-
-
-def cholesky(packed: np.ndarray) -> np.ndarray:
-    """The Cholesky factors of packed matrices."""
-    size = int((2 * packed.shape[-1]) ** 0.5)
-    # A little more on the diagonal, or rounding could make an outlier's variance negative.
-    return np.linalg.cholesky(packed[..., _pairs(size)[2]] * _padding(size))
-
-
-@cache
-def _padding(size: int) -> np.ndarray:
-    return 1 + 1e-13 * np.eye(size)
+    @cached_property
+    def log_volume(self) -> float:
+        """What a frame's log-density loses on the way back to the data's own units."""
+        return np.log(self.noise[self.kept]).sum()
 
 
 def first_frames(lengths: ArrayLike) -> np.ndarray:
@@ -152,7 +132,7 @@ class Frames:
         size = u.shape[1]
         self.check_room(size * (size + 1) // 2)
         self.products = np.empty((len(u), size * (size + 1) // 2))
-        for i, start in enumerate(np.diagonal(_pairs(size)[2])):
+        for i, start in enumerate(np.flatnonzero(pack(np.eye(size)))):
             np.multiply(u[:, i, None], u[:, i:], out=self.products[:, start : start + size - i])
 
     def __len__(self) -> int:
@@ -171,7 +151,8 @@ class Frames:
         gaps = [np.diff(np.unique(channel)) for channel in self.y.T]
         steps = np.array([gap.min() if 0 < len(gap) < len(self) / 2 else 0.0 for gap in gaps])
         variances = np.r_[0, np.tile(steps**2 / 12, 2 if self.units.autoregressive else 1)]
-        self.products[:, np.diagonal(_pairs(len(variances))[2])] += self.products[:, :1] * variances
+        squares = np.flatnonzero(pack(np.eye(len(variances))))
+        self.products[:, squares] += self.products[:, :1] * variances
 
     def check_room(self, numbers_per_frame: int) -> None:
         advice = "Use fewer frames, channels or states."

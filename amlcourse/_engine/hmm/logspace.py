@@ -2,7 +2,7 @@
 
 While every transition has probability RARE or more, each state can be reached from the best one, so
 a state that has fallen far behind never matters again. With zeros it can, and the messages must be
-logarithms, which is slower. `first[t]` marks where a sequence starts.
+logarithms, which is slower: only then do the recursions here replace the plain ones.
 """
 
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from numba import njit
 
 RARE = 1e-50
 FAR_BEHIND = -300.0  # exp(-300) / RARE^2 is 1e-30: raising a likelihood to this changes no digit
+BLOCK = 500  # frames in one call of a recursion, whose arrays then stay in the cache
 
 compiled = njit(cache=True, nogil=True, error_model="numpy")
 # Sums may be reordered, so that they run on vector units. Infinities keep their meaning.
@@ -35,6 +36,20 @@ def softmax(log_weights: np.ndarray) -> np.ndarray:
     return np.maximum(weights / weights.sum(axis=-1, keepdims=True), RARE)
 
 
+@compiled
+def _subtract_row_maxima(log_B: np.ndarray) -> float:
+    """Make each row's largest entry 0, so that exp cannot underflow. Returns what was taken."""
+    total = 0.0
+    for t in range(len(log_B)):
+        top = -np.inf
+        for k in range(log_B.shape[1]):
+            top = max(top, log_B[t, k])
+        total += top
+        for k in range(log_B.shape[1]):
+            log_B[t, k] = max(log_B[t, k] - top, FAR_BEHIND) if top > -np.inf else 0.0
+    return total
+
+
 def without_underflow(
     recursion: Callable, rho: np.ndarray, A: np.ndarray, log_B: np.ndarray, first: np.ndarray
 ) -> tuple[float, np.ndarray, np.ndarray | None]:
@@ -42,11 +57,28 @@ def without_underflow(
     if min(rho.min(), A.min()) < RARE:
         log_p = _filter_forwards(rho, A, log_B, first)
         return log_p, np.exp(log_B), log_B
-    top = log_B.max(axis=1, keepdims=True)  # With each row's largest at 1, none underflows.
-    with np.errstate(invalid="ignore"):  # An impossible frame gives NaN, which fmax replaces.
-        log_B -= top
-    a, log_p = recursion(rho, A, np.exp(np.fmax(log_B, FAR_BEHIND, out=log_B), out=log_B), first)
-    return float(top.sum() + log_p), a, None
+    log_p = _subtract_row_maxima(log_B)
+    a = np.exp(log_B, out=log_B)  # B, until a block of messages takes its place
+    for t in range(0, len(a), BLOCK):
+        block = slice(t, t + BLOCK + 1)
+        starts = first[block].copy()
+        if t > 0:  # Frame t is done. As a first frame with these likelihoods, it gives a_t again.
+            a[t], starts[0] = a[t] / rho, True
+        a[block], log_p_block = recursion(rho, A, a[block], starts)
+        log_p += log_p_block
+    return log_p, a, None
+
+
+def in_blocks(
+    recursion: Callable, a: np.ndarray, A: np.ndarray, first: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """r and the counts from the backward recursion. A block ends on the next block's first r_t."""
+    r, counts = a.copy(), np.zeros_like(A)
+    for t in reversed(range(0, len(a), BLOCK)):
+        block = slice(t, t + BLOCK + 1)
+        r[block], counts_block = recursion(r[block], A, first[block])
+        counts += counts_block
+    return r, counts
 
 
 @compiled

@@ -14,7 +14,7 @@ LAG_PRECISION = 0.03
 # noise. The inverse Wishart forgives a guess that is too small more readily than one too large.
 MOST_NOISE = {"gaussian": 0.1, "autoregressive": 1.0}
 
-PriorParameters = tuple[np.ndarray, np.ndarray, np.ndarray, float]  # M, V, S and dof
+PriorParameters = tuple[np.ndarray, np.ndarray, np.ndarray, float, Units]  # M, V, S, dof
 
 
 def _varies(y: np.ndarray) -> np.ndarray:
@@ -55,7 +55,7 @@ def prepare(sequences: Any, emissions: str) -> tuple[Frames, PriorParameters]:
     M = np.column_stack([np.zeros(D), np.diag(1 - roughness[keep])])[:, :Q]
     room = (reach / spread) ** 2 / noise_ratio
     V = np.diag([1 / np.mean(room[keep])] + [LAG_PRECISION] * (Q - 1))
-    return Frames(arrays, units), (M, V, np.eye(D), D + 2)
+    return Frames(arrays, units), (M, V, np.eye(D), D + 2, units)
 
 
 def _independent(

@@ -10,17 +10,22 @@ draws nothing and returns log q of reaching that target, as the move in reverse 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from amlcourse._engine.hmm.features import Row, Sample
 from amlcourse._engine.hmm.frames import Frames
 from amlcourse._engine.hmm.logspace import RARE, softmax
+from amlcourse._engine.hmm.regression import n_frames
 from amlcourse._engine.hmm.starts import window_length
 
 SPLIT_CHANCE = 0.4
 
-Proposal = tuple[Sample, float]
+
+class Proposal(NamedTuple):
+    sample: Sample
+    log_q: float
 
 
 @dataclass(frozen=True)
@@ -73,13 +78,13 @@ class Proposer:
         """Give sequence i the new behaviour k, guided by the statistics of a window."""
         owned = np.union1d(old.rows[i].owned, [k])
         row, log_q = self._new_row(i, [owned], self._guide(old, [i], {k: window}), target)
-        return target or old.with_rows({i: row}), log_q
+        return Proposal(target or old.with_rows({i: row}), log_q)
 
     def death(self, old: Sample, i: int, k: int, target: Sample | None = None) -> Proposal:
         """Take from sequence i the behaviour k, which it alone owns."""
         owned = old.rows[i].owned
         row, log_q = self._new_row(i, [owned[owned != k]], self._guide(old, [i], {}), target)
-        return target or old.with_rows({i: row}), log_q
+        return Proposal(target or old.with_rows({i: row}), log_q)
 
     def merge(
         self, old: Sample, a: int, b: int, owners: list[int], target: Sample | None = None
@@ -91,7 +96,7 @@ class Proposer:
             owned = old.rows[i].owned
             rows[i], step = self._new_row(i, [np.union1d(owned[owned != b], [a])], guide, target)
             log_q += step
-        return target or old.with_rows(rows), log_q
+        return Proposal(target or old.with_rows(rows), log_q)
 
     def split(
         self, old: Sample, a: int, b: int, owners: list[int], target: Sample | None = None
@@ -114,7 +119,7 @@ class Proposer:
                 for half, k in zip(halves, (a, b), strict=True):
                     half += rows[i].statistics_of(k) - (seeds[k] if keeps.get(i) == k else 0)
                 guide[[a, b]] = old.prior.estimate(halves).coefficients
-        return target or old.with_rows(rows), log_q
+        return Proposal(target or old.with_rows(rows), log_q)
 
 
 def partner_odds(sample: Sample, a: int, j: int) -> np.ndarray:
@@ -124,7 +129,7 @@ def partner_odds(sample: Sample, a: int, j: int) -> np.ndarray:
         return np.ones(1)
     joined = sample.prior.log_marginal(statistics[a] + statistics[owned])
     gain = joined - sample.log_marginals[a] - sample.log_marginals[owned]
-    tempered = gain / (1 + np.minimum(statistics[a, 0], statistics[owned, 0]))
+    tempered = gain / (1 + np.minimum(n_frames(statistics[a]), n_frames(statistics[owned])))
     odds = softmax(np.where(owned == a, -np.inf, tempered))
     return np.where(owned == a, SPLIT_CHANCE, (1 - SPLIT_CHANCE) * odds) if a in owned else odds
 

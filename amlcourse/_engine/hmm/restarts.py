@@ -9,11 +9,9 @@ from sklearn.exceptions import NotFittedError
 from amlcourse._engine.hmm.emissions import Conjugate, Emissions
 from amlcourse._engine.hmm.frames import Frames, as_sequences
 from amlcourse._engine.hmm.prior import PriorParameters, prepare
-from amlcourse._engine.hmm.runs import EMStep, SequenceModel, compact, trace_stride
+from amlcourse._engine.hmm.runs import MOST_TRACED_STATES, EMStep, SequenceModel
 from amlcourse._engine.hmm.starts import first_emissions, plan_starts
 from amlcourse._engine.limits import require_positive, require_whole
-from amlcourse._engine.parallel import own_cores
-from amlcourse._engine.progress import Progress
 
 # The prior counts as this many frames: nothing beside real data, but all that an unused state has.
 PRIOR_WEIGHT = 1e-6
@@ -25,7 +23,7 @@ class Parameters(NamedTuple):
     theta: Emissions
 
 
-Run = Callable[[Parameters, float], Iterator[tuple[Parameters, np.ndarray, float]]]
+Run = Callable[[Parameters, float], Iterator[EMStep]]
 
 
 def with_pseudo_counts(counts: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
@@ -38,9 +36,8 @@ def collapsed(step: EMStep) -> bool:
 
     Variances are fractions of the prior's noise. A quiet state with many frames is no collapse.
     """
-    R, units = step.emissions.whiteners, step.emissions.units
-    narrowest = np.linalg.norm(R[..., units.n_regressors :], 2, axis=(1, 2)) ** -2
-    counts = np.bincount(np.concatenate(step.states), minlength=len(R))
+    narrowest = np.linalg.norm(step.emissions.root, -2, axis=(1, 2)) ** 2
+    counts = np.bincount(np.concatenate(step.states), minlength=len(narrowest))
     flat = narrowest * counts < 30 * PRIOR_WEIGHT  # only the prior keeps it above 0
     small = (counts <= 10) & (narrowest < 0.02)
     return bool(np.any((counts > 0) & (flat | small)))
@@ -60,11 +57,10 @@ class Restarted(SequenceModel):
 
     def _keep_best_run(self, run: Run, frames: Frames, H: Conjugate) -> bool:
         """Store the most likely run. Returns whether a collapse made it change the frames."""
-        with own_cores():
-            trace = self._best_run(run, frames, H, PRIOR_WEIGHT)
-            if refitted := collapsed(trace[-1]) and not isinstance(self.start, Restarted):
-                frames.allow_for_rounding()
-                trace = self._best_run(run, frames, H, 1.0)
+        trace = self._best_run(run, frames, H, PRIOR_WEIGHT)
+        if refitted := collapsed(trace[-1]) and not isinstance(self.start, Restarted):
+            frames.allow_for_rounding()
+            trace = self._best_run(run, frames, H, 1.0)
         self.trace_, last = trace, trace[-1]
         self.initial_, self.transition_ = last.initial, last.transition
         self.log_likelihood_, self.n_iter_ = last.log_probability, last.iteration
@@ -72,25 +68,11 @@ class Restarted(SequenceModel):
         return refitted
 
     def _best_run(self, run: Run, frames: Frames, H: Conjugate, weight: float) -> list[EMStep]:
-        starts, stride = self._starts(frames, H), trace_stride(frames, self.n_iter)
-
-        def step(i: int, parameters: Parameters, r: np.ndarray, log_p: float) -> EMStep:
-            rho, A, theta = parameters
-            return EMStep(i, compact(r.argmax(axis=1), frames), theta, log_p, rho, A)
-
-        def trace(part: int) -> list[EMStep]:
-            steps = []
-            for i, result in enumerate(run(starts[part], weight)):
-                if i % stride == 0:
-                    steps.append(step(i, *result))
-                progress.report(i / self.n_iter, part)
-            progress.report(1.0, part)
-            return steps if i % stride == 0 else [*steps, step(i, *result)]
-
-        with Progress("HMM", len(starts)) as progress:
-            # Rounded, so that rounding error does not choose among equal runs.
-            traces = map(trace, range(len(starts)))
-            return max(traces, key=lambda steps: round(steps[-1].log_probability, 4))
+        runs = [run(start, weight) for start in self._starts(frames, H)]
+        stride = 1 + len(frames) * self.n_iter // MOST_TRACED_STATES
+        traces = self._record(runs, range(0, self.n_iter, stride))
+        # Rounded, so that rounding error does not choose among equal runs.
+        return max(traces, key=lambda steps: round(steps[-1].log_probability, 4))
 
     def _starts(self, frames: Frames, H: Conjugate) -> list[Parameters]:
         K, rng, given = self.n_states, np.random.default_rng(self.random_state), self.start
@@ -98,7 +80,8 @@ class Restarted(SequenceModel):
             given._check_ready()
             if given.means_.shape != (shape := (K, len(frames.units.centre))):
                 raise ValueError(f"start has means of shape {given.means_.shape}, not {shape}.")
-            theta = Emissions.of(given.means_, given.dynamics_, given.covariances_, frames.units)
+            moments = given.means_, given.dynamics_, given.covariances_
+            theta = Emissions.from_data_units(*moments, frames.units)
             return [Parameters(given.initial_, given.transition_, theta)]
         rho, A = np.full(K, 1 / K), (np.eye(K) + 1 / K) / 2
         starts = plan_starts(given, self.n_init, frames)

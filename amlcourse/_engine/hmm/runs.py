@@ -1,7 +1,7 @@
 """The steps of a trace, the running of several Markov chains, and the results of a fit."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -17,7 +17,7 @@ from amlcourse._engine.limits import require_positive, require_whole
 from amlcourse._engine.parallel import own_cores
 from amlcourse._engine.progress import Progress
 
-MOST_TRACED_STATES = 50_000_000
+MOST_TRACED_STATES = 50_000_000  # 100 MB; longer traces are thinned
 TRUNCATIONS = (20, 40, 80, 160)
 CROWDED = 0.8  # With more than this fraction of the states in use, the truncation may be a cap.
 
@@ -94,18 +94,6 @@ def compact(states: np.ndarray, frames: Frames) -> list[np.ndarray]:
     return frames.split(states.astype(np.int16))
 
 
-def trace_stride(frames: Frames, n_iter: int) -> int:
-    """1, unless the paths of all iterations would take more than 100 MB."""
-    return 1 + len(frames) * n_iter // MOST_TRACED_STATES
-
-
-def in_order_of_appearance(states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The states in use, by first occurrence, and the path renumbered 0, 1, ... in that order."""
-    used, first_seen, path = np.unique(states, return_index=True, return_inverse=True)
-    order = np.argsort(first_seen)
-    return used[order], np.argsort(order)[path]
-
-
 class SequenceModel(BaseEstimator):
     """After `fit`: `states_`, `n_states_`, `means_`, `dynamics_`, `covariances_` and `trace_`."""
 
@@ -117,6 +105,18 @@ class SequenceModel(BaseEstimator):
     def _keep_states(self, states: np.ndarray, frames: Frames) -> None:
         self.states_ = frames.split(states)
         self.n_states_ = len(np.unique(states))
+
+    def _record(self, runs: Sequence[Iterator[Step]], kept: range) -> Iterator[list[Any]]:
+        """The trace of each run: its steps at the iterations `kept`, and its last one."""
+        with own_cores(), Progress(type(self).__name__, len(runs)) as progress:
+            for part, run in enumerate(runs):
+                trace = []
+                for step in run:
+                    if step.iteration in kept:
+                        trace.append(step)
+                    progress.report(step.iteration / self.n_iter, part)
+                progress.report(1.0, part)
+                yield trace if trace[-1] is step else [*trace, step]
 
 
 class Sampled(SequenceModel):
@@ -144,15 +144,10 @@ class Sampled(SequenceModel):
     ) -> list[list[Any]]:
         """The trace of each chain. `chain(start)` yields a draw for each iteration."""
         starts = plan_starts(self.start, self.n_chains, frames)
-        stride = trace_stride(frames, self.n_iter * self.n_chains)
-        traces: list[list[Any]] = [[] for _ in starts]
-        with own_cores(), Progress(type(self).__name__, len(starts)) as progress:
-            for part, start in enumerate(starts):
-                for draw in chain(start):
-                    if (self.n_iter - draw.iteration) % stride == 0:
-                        traces[part].append(draw)
-                    progress.report(draw.iteration / self.n_iter, part)
-        return traces
+        stride = 1 + len(frames) * self.n_iter * self.n_chains // MOST_TRACED_STATES
+        return list(
+            self._record([chain(start) for start in starts], range(self.n_iter, 0, -stride))
+        )
 
     def _run_truncated(
         self, chain: Callable[[int, str], Iterator[Draw]], frames: Frames
@@ -174,7 +169,9 @@ class Sampled(SequenceModel):
         self.trace_ = max(traces, key=lambda trace: most_probable(trace).log_probability)
         self.best_ = most_probable(self.trace_)
         self.log_probability_ = self.best_.log_probability
-        used, states = in_order_of_appearance(np.concatenate(self.best_.states))
-        self._keep_states(states, frames)
-        self._keep_emissions(self.best_.emissions[used])
-        return used
+        z = np.concatenate(self.best_.states)
+        used, first_seen, path = np.unique(z, return_index=True, return_inverse=True)
+        order = np.argsort(first_seen)  # States are renumbered in order of appearance.
+        self._keep_states(np.argsort(order)[path], frames)
+        self._keep_emissions(self.best_.emissions[used[order]])
+        return used[order]
