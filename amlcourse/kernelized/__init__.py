@@ -1,4 +1,4 @@
-"""Linear algorithms, rewritten to need only a Gram matrix."""
+"""Lectures 10 to 12: linear algorithms, rewritten to need only a Gram matrix."""
 
 from amlcourse.kernelized.cca import KernelCCA
 from amlcourse.kernelized.isomap import Isomap

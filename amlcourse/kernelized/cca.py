@@ -1,25 +1,56 @@
-"""Canonical correlation analysis of two views, each in its own feature space."""
+"""Lecture 12: canonical correlation analysis of two views, each in its own feature space."""
 
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import Tags, check_consistent_length
 
-from amlcourse._engine.kernels.data import holds_numbers
+from amlcourse._engine.kernelized.canonical import small_bases
+from amlcourse._engine.kernelized.checks import as_view
+from amlcourse._engine.kernelized.conventions import Embedding
+from amlcourse._engine.kernelized.matrices import Matrix, divide_or_zero, row_means
+from amlcourse._engine.kernelized.spectrum import leading_signs, top_eigenpairs
 from amlcourse._engine.limits import require_positive, require_whole
-from amlcourse.kernelized.base import Embedding, GramEstimator
-from amlcourse.kernelized.canonical import Directions, canonical_pairs
-from amlcourse.kernelized.spectrum import leading_signs, row_means
+from amlcourse.kernelized.base import GramEstimator
+from amlcourse.kernelized.pca import centre
 from amlcourse.kernels.estimator import KernelLike
 
-MATRICES = 10  # at worst, when both Gram matrices are decomposed whole
+MATRICES = 10  # held at worst, when both Gram matrices are decomposed whole
+
+
+def kernel_cca(Kx: Matrix, Ky: Matrix, r: int, alpha: float) -> tuple[np.ndarray, np.ndarray]:
+    """Lecture 12: r pairs a, b (N, r) that maximise a^T Kx Ky b, scaled to scores of variance 1.
+
+    The constraint a^T (Kx^2 + alpha Kx) a = 1 is |u| = 1 for a = A u. Likewise for b = B v.
+    """
+    Kx, Ky = centre(Kx), centre(Ky)
+    # For few pairs, smaller bases hold the same best directions and are found much faster.
+    A, B = small_bases(Kx, Ky, r, alpha) or (basis(Kx, alpha), basis(Ky, alpha))
+    C = (Kx @ A).T @ (Ky @ B)  # a^T Kx Ky b = u^T C v
+    _, u = top_eigenpairs(C @ C.T, r)  # the eigenvalues are rho^2
+    a, b = A @ u, B @ (C.T @ u)
+    x_scores, y_scores = Kx @ a, Ky @ b
+    a, b = divide_or_zero(a, x_scores.std(axis=0)), divide_or_zero(b, y_scores.std(axis=0))
+    return a * leading_signs(x_scores), b * leading_signs(x_scores)
+
+
+def basis(K: Matrix, alpha: float) -> np.ndarray:
+    """A with A^T (K^2 + alpha K) A = I. Then (K A) (K A)^T is the slide's K (K + alpha I)^-1."""
+    lam, U = top_eigenpairs(K, None)
+    return divide_or_zero(U, np.sqrt(lam) * np.sqrt(lam + alpha))
+
+
+def correlations(x_scores: np.ndarray, y_scores: np.ndarray) -> np.ndarray:
+    """rho (r,) for each pair of columns: their cosine, once each has had its mean subtracted."""
+    x, y = x_scores - x_scores.mean(axis=0), y_scores - y_scores.mean(axis=0)
+    return divide_or_zero((x * y).mean(axis=0), x.std(axis=0) * y.std(axis=0))
 
 
 class KernelCCA(Embedding, GramEstimator):
-    """Maximises w^T S_xy v, subject to w^T (S_xx + alpha I) w = v^T (S_yy + alpha I) v = 1.
+    """The directions in two feature spaces whose scores correlate most (lecture 12).
 
     `kernel_y` defaults to `kernel`. `correlations_` are those of the training scores, which
-    flatter: with a rich kernel and a small alpha they reach 1 on any data.
+    overfit: with a rich kernel and a small alpha they reach 1 on any data.
 
     >>> x = np.linspace(-1, 1, 50)[:, None]
     >>> KernelCCA(1).fit(x, x**2).correlations_.round(1)
@@ -46,42 +77,24 @@ class KernelCCA(Embedding, GramEstimator):
             raise ValueError("KernelCCA requires y to be passed, but the target y is None.")
         with self._unchanged_on_failure():
             other = KernelCCA(kernel=self.kernel if self.kernel_y is None else self.kernel_y)
-            Kx = self._fit_gram(X, MATRICES, half=True)
-            Ky = other._fit_gram(_as_view(y), MATRICES, half=True)
+            Kx, Ky = self._gram(X, MATRICES), other._gram(as_view(y), MATRICES)
             check_consistent_length(Kx, Ky)
-            roundings = self._rounding, other._rounding
-            a, b = canonical_pairs(Kx, Ky, self.n_components, self.alpha, roundings)
-            signs = leading_signs(a.scores)
-            products = self._keep(Kx, a, signs) * other._keep(Ky, b, signs)
-            self.correlations_, self._y_view = products.mean(axis=0), other
-            self._n_features_out = self.n_components
+            a, b = kernel_cca(Kx, Ky, self.n_components, self.alpha)
+            self.dual_coef_, self.intercept_ = a, -row_means(Kx) @ a
+            other.dual_coef_, other.intercept_ = b, -row_means(Ky) @ b
+            self.correlations_ = correlations(Kx @ a, Ky @ b)
+            self._y_view, self._n_features_out = other, self.n_components
         return self
-
-    def _keep(self, K: np.ndarray, found: Directions, signs: np.ndarray) -> np.ndarray:
-        """Scale one view's directions to training scores of variance 1, and return those."""
-        spread = found.scores.std(axis=0)
-        scale = signs / np.where(spread > 0, spread, np.inf)
-        self.dual_coef_ = found.duals * scale
-        self.intercept_ = -row_means(K) @ self.dual_coef_
-        return found.scores * scale
 
     def transform(self, X: Any, y: Any = None) -> Any:
         """The (M, r) scores of X or, given y, those of both. Training scores have variance 1."""
-        return self._f(X) if y is None else (self._f(X), self._y_view._f(_as_view(y)))
+        return self._f(X) if y is None else (self._f(X), self._y_view._f(as_view(y)))
 
     def score(self, X: Any, y: Any) -> float:
-        """The mean correlation of the pairs of scores on these data, for choosing settings."""
-        a, b = (np.asarray(v) - np.mean(np.asarray(v), axis=0) for v in self.transform(X, y))
-        lengths = np.linalg.norm(a, axis=0) * np.linalg.norm(b, axis=0)
-        return float(np.mean((a * b).sum(axis=0) / np.where(lengths > 0, lengths, np.inf)))
+        """The mean correlation of the pairs of scores, for choosing hyperparameters."""
+        return float(correlations(self._f(X), self._y_view._f(as_view(y))).mean())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = tags.target_tags.multi_output = True
         return tags
-
-
-def _as_view(y: Any) -> Any:
-    """A second view of one number a point may come as a plain vector."""
-    y = y if hasattr(y, "shape") or isinstance(y, list | tuple) else np.asarray(y)
-    return np.asarray(y)[:, None] if holds_numbers(y) and np.ndim(y) == 1 else y

@@ -1,24 +1,28 @@
-"""Isomap: classical scaling of the distances along the data."""
+"""Lecture 12: Isomap, the classical scaling of distances along the data's manifold."""
 
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
-from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from amlcourse._engine.kernelized.conventions import Spectral
+from amlcourse._engine.kernelized.memory import require_memory
+from amlcourse._engine.kernelized.paths import nearest_neighbours, neighbour_graph, shortest_paths
 from amlcourse._engine.limits import require_whole
 from amlcourse._engine.parallel import slices
-from amlcourse.kernelized.mds import classical_scaling, place
-from amlcourse.kernelized.memory import require_memory
-from amlcourse.kernelized.paths import shortest_paths
-from amlcourse.kernelized.pca import Spectral
+from amlcourse.kernelized.base import GramEstimator
+from amlcourse.kernelized.mds import classical_scaling
 from amlcourse.kernels.estimator import KernelLike
 
 
-class Isomap(Spectral):
-    """MDS on the shortest paths `geodesics_` through the graph of nearest neighbours.
+def feature_distances(K_nn: np.ndarray, K: np.ndarray, K_mm: np.ndarray) -> np.ndarray:
+    """Lecture 12: |phi(x_n) - phi(x_m)|, from K (N, M) and each point's kernel with itself."""
+    return np.sqrt(np.maximum(K_nn[:, None] - 2 * K + K_mm, 0))
+
+
+class Isomap(Spectral, GramEstimator):
+    """MDS on the shortest paths `geodesics_` through the graph of nearest neighbours (lecture 12).
 
     An edge is as long as the Euclidean distance or, given a `kernel`, that in feature space.
 
@@ -38,40 +42,22 @@ class Isomap(Spectral):
         require_whole("n_components", self.n_components)
         require_whole("n_neighbors", self.n_neighbors)
         with self._unchanged_on_failure():
-            self.graph_ = self._neighbour_graph(X)
-            pieces, _ = connected_components(self.graph_, directed=False)
-            if pieces > 1:
-                raise ValueError(
-                    f"With {self.n_neighbors} neighbours the graph is in {pieces} pieces, and no "
-                    "path connects them. Raise n_neighbors, or embed each piece alone."
-                )
+            self._search = nearest_neighbours(*self._read_points(X), self.n_neighbors)
+            self.graph_ = neighbour_graph(self._search)
             self.geodesics_ = shortest_paths(self.graph_)
-            self._keep(classical_scaling(self.geodesics_, self.n_components))
+            lam, V, a, b = classical_scaling(self.geodesics_, self.n_components)
+            self.eigenvalues_, self.embedding_, self.dual_coef_, self.intercept_ = lam, V, a, b
         return self
 
-    def _neighbour_graph(self, X: Any) -> sparse.csr_matrix:
+    def _read_points(self, X: Any) -> tuple[Any, str]:
         if self.kernel is None:
             X = validate_data(self, X, accept_sparse="csr", dtype=float)
             require_memory(X.shape[0], 2, self.n_components)
             self._origin = None if sparse.issparse(X) else X.mean(axis=0)
-            X, metric = self._centred(X), "euclidean"
-        else:
-            K = self._fit_gram(X, 3, self.n_components, writable=True)
-            self._diagonal = K.diagonal().copy()
-            X, metric = self._feature_distances(K, self._diagonal), "precomputed"
-        if X.shape[0] < 2:
-            raise ValueError("Isomap needs neighbours, but X has only 1 sample.")
-        count = min(self.n_neighbors, X.shape[0] - 1)
-        self._search = NearestNeighbors(n_neighbors=count, metric=metric).fit(X)
-        graph = self._search.kneighbors_graph(mode="distance")
-        graph.data = graph.data.clip(1e-150)  # a sparse zero would cut the edge between duplicates
-        return graph.maximum(graph.T)
-
-    def _feature_distances(self, K: np.ndarray, diagonal: np.ndarray) -> np.ndarray:
-        K *= -2
-        K += diagonal[:, None]
-        K += self._diagonal
-        return np.sqrt(K.clip(0, out=K), out=K)
+            return self._centred(X), "euclidean"
+        K = self._gram(X, 3, self.n_components, half=False).lower
+        self._diagonal = K.diagonal().copy()
+        return feature_distances(self._diagonal, K, self._diagonal), "precomputed"
 
     def transform(self, X: Any) -> np.ndarray:
         """Place new points, whose paths start with a step to one of their nearest neighbours."""
@@ -82,13 +68,12 @@ class Isomap(Spectral):
             X = validate_data(self, X, reset=False, accept_sparse="csr", dtype=float)
         else:
             X = self._new_data(X)
-        X = self._centred(X)
-        blocks = slices(X.shape[0], 256)
-        return np.concatenate([place(self, self._paths_from(X[rows])) for rows in blocks])
+        blocks = (self._paths_from(self._centred(X[rows])) for rows in slices(X.shape[0], 256))
+        return np.concatenate([-0.5 * D**2 @ self.dual_coef_ + self.intercept_ for D in blocks])
 
     def _paths_from(self, X: Any) -> np.ndarray:
         if self.kernel is not None and self.kernel_ is not None:
-            K = np.array(self.kernel_.gram(X, self._points))
-            X = self._feature_distances(K, self.kernel_.diagonal(X))
+            K = self.kernel_.gram(X, self._points)
+            X = feature_distances(self.kernel_.diagonal(X), K, self._diagonal)
         steps = zip(*self._search.kneighbors(X), strict=True)
         return np.array([(step[:, None] + self.geodesics_[to]).min(axis=0) for step, to in steps])

@@ -1,25 +1,48 @@
-"""Fisher's discriminant in feature space, for any number of classes."""
+"""Lecture 12: Fisher's discriminant in feature space, for any number of classes."""
 
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin
 
+from amlcourse._engine.kernelized.checks import count_directions
+from amlcourse._engine.kernelized.conventions import Embedding
+from amlcourse._engine.kernelized.matrices import Matrix, divide_or_zero, row_means
+from amlcourse._engine.kernelized.spectrum import as_fractions, leading_signs
 from amlcourse._engine.kernels.labels import encode_labels
-from amlcourse._engine.limits import require_positive, require_whole
-from amlcourse.kernelized.base import Embedding, GramEstimator
-from amlcourse.kernelized.ridge import solve_ridge
-from amlcourse.kernelized.spectrum import centre, leading_signs, row_means
+from amlcourse._engine.limits import require_positive
+from amlcourse.kernelized.base import GramEstimator
+from amlcourse.kernelized.pca import centre
+from amlcourse.kernelized.ridge import kernel_ridge
 from amlcourse.kernels.estimator import KernelLike
 
 
-class KernelLDA(ClassifierMixin, Embedding, GramEstimator):
-    """The directions w that maximise w^T S_B w / w^T (S_W + alpha I) w, for scatter matrices S.
+def kernel_lda(K: Matrix, labels: np.ndarray, alpha: float) -> tuple[np.ndarray, ...]:
+    """Lecture 12: Fisher's ratios (M - 1,), a (N, M - 1), and the projected means of M classes.
 
-    With Y[n, c] = 1 / sqrt(N_c) for n in class c, S_B = Phi^T Y Y^T Phi for the centred Phi. So
-    each w is a mixture of the ridge regressions onto the columns of Y, and a small eigenproblem
-    finds the mixtures. `eigenvalues_` holds the ratios. `transform` gives the first
-    `n_components` of the C - 1 directions, and `predict` uses all of them.
+    The slide solves (S_W + alpha I) w = Phi^T d. Adding S_B to S_W changes only the length of w,
+    and turns the slide's B K into the centred K. So w is a ridge regression onto d.
+    """
+    N, sizes = len(K), np.bincount(labels)
+    D = np.eye(len(sizes))[labels] / np.sqrt(sizes)
+    D -= D.mean(axis=0)  # a d for each class: Phi^T D = sqrt(N_c) (mu_c - mu)
+    A = kernel_ridge(centre(K), D, alpha)
+    A -= A.mean(axis=0)  # so that w = Phi^T a also for the uncentred Phi
+    between = D.T @ (D - alpha * A)  # D^T K A
+
+    # Each w mixes these regressions. The fraction s of its scatter lies between the classes.
+    s, mixtures = np.linalg.eigh(between)
+    s, mixtures = as_fractions(s[:0:-1]), mixtures[:, :0:-1]  # the M - 1 largest
+    spread = np.sqrt(s * (1 - s) / N)  # within a class
+    mixtures = divide_or_zero(mixtures * leading_signs(mixtures), spread)
+    return s / (1 - s), A @ mixtures, between @ mixtures / np.sqrt(sizes)[:, None]
+
+
+class KernelLDA(ClassifierMixin, Embedding, GramEstimator):
+    """The directions w that maximise w^T S_B w / w^T (S_W + alpha I) w (lecture 12).
+
+    `eigenvalues_` holds those ratios. `transform` gives the first `n_components` of the M - 1
+    directions for M classes, and `predict` uses all of them.
 
     >>> KernelLDA().fit([[0], [1], [5], [6], [10], [11]], list("aabbaa")).predict([[5.5], [12]])
     array(['b', 'a'], dtype='<U1')
@@ -35,39 +58,17 @@ class KernelLDA(ClassifierMixin, Embedding, GramEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         require_positive("alpha", self.alpha)
         with self._unchanged_on_failure():
-            K = self._fit_gram(X, writable=True, half=True)
-            labels = self._read_labels(y, len(K))
-            N, sizes, means = len(K), np.bincount(labels), row_means(K)
-            Y = np.eye(len(sizes))[labels] / np.sqrt(sizes)
-            Y -= Y.mean(axis=0)
-            A = solve_ridge(centre(K, means, out=K), Y, self.alpha)
-            A -= A.mean(axis=0)
-            fitted = Y - self.alpha * A  # the centred K times A
-
-            # mu is the share of a direction's scatter that lies between the classes.
-            mu, mixtures = np.linalg.eigh(Y.T @ fitted)
-            mu, mixtures = np.where(mu > 1e-12, mu, 0)[:0:-1], mixtures[:, :0:-1]
-            mixtures *= leading_signs(mixtures)
-            rest = np.maximum(1 - mu, 1e-15)
-            mixtures *= np.sqrt(N / np.where(mu > 0, mu * rest, np.inf))  # variance 1 in a class
-            self.eigenvalues_ = mu / rest
-            self.dual_coef_ = A @ mixtures
+            K = self._gram(X)
+            self.classes_, labels = encode_labels(y, len(K))
+            self._n_features_out = count_directions(self.n_components, len(self.classes_))
+            means = row_means(K)  # now, since solving overwrites K
+            self.eigenvalues_, self.dual_coef_, self.centroids_ = kernel_lda(K, labels, self.alpha)
             self.intercept_ = -means @ self.dual_coef_
-            self.centroids_ = Y.T @ fitted @ mixtures / np.sqrt(sizes)[:, None]
-            self.priors_ = sizes / N
+            self.priors_ = np.bincount(labels) / len(K)
         return self
 
-    def _read_labels(self, y: Any, n_points: int) -> np.ndarray:
-        self.classes_, labels = encode_labels(y, n_points)
-        most = len(self.classes_) - 1
-        self._n_features_out = most if self.n_components is None else self.n_components
-        require_whole("n_components", self._n_features_out)
-        if self._n_features_out > most:
-            raise ValueError(f"With {most + 1} classes, n_components can be at most {most}.")
-        return labels
-
     def transform(self, X: Any) -> np.ndarray:
-        """The (M, n_components) coordinates along the best directions."""
+        """The coordinates of new points along the best directions."""
         return self._f(X)[:, : self._n_features_out]
 
     def predict(self, X: Any) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Classical scaling: kernel PCA on -D^2 / 2, for a matrix D of distances."""
+"""Lecture 12: classical multidimensional scaling, which is kernel PCA on -D^2 / 2."""
 
 from typing import Any, Self
 
@@ -6,30 +6,24 @@ import numpy as np
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from amlcourse._engine.kernels.products import dense
+from amlcourse._engine.kernelized.checks import as_distances, as_metric
+from amlcourse._engine.kernelized.conventions import Spectral
+from amlcourse._engine.kernelized.memory import require_memory
 from amlcourse._engine.limits import require_whole
-from amlcourse._engine.parallel import slices
-from amlcourse.kernelized.base import rounding
-from amlcourse.kernelized.memory import require_memory
-from amlcourse.kernelized.pca import Spectral
-from amlcourse.kernelized.spectrum import Components, components
+from amlcourse.kernelized.base import GramEstimator
+from amlcourse.kernelized.pca import kernel_pca, projection
 from amlcourse.kernels.estimator import KernelLike
 
 
-def classical_scaling(D: np.ndarray, count: int) -> Components:
-    K = np.zeros(D.shape)
-    for rows in slices(len(D), 64):  # the lower triangle is enough
-        K[rows, : rows.stop] = -0.5 * np.square(D[rows, : rows.stop], dtype=float)
-    return components(K, count, rounding(D))
+def classical_scaling(D: np.ndarray, r: int) -> tuple[np.ndarray, ...]:
+    """Lecture 12: eigenvalues and coordinates (N, r) from distances, and `projection`'s a and b."""
+    K = -0.5 * D**2  # the Gram matrix, but for terms that centring removes
+    lam, V = kernel_pca(K, r)
+    return lam, V, *projection(K, lam, V)
 
 
-def place(model: Spectral, D: np.ndarray) -> np.ndarray:
-    """The coordinates of new points, from their (M, N) distances to the training points."""
-    return -0.5 * (np.square(D, dtype=float) @ model.dual_coef_) + model.intercept_
-
-
-class MDS(Spectral):
-    """Classical scaling: points `embedding_` whose distances match an (N, N) table D.
+class MDS(Spectral, GramEstimator):
+    """Classical scaling (lecture 12): points `embedding_` whose distances match an (N, N) table D.
 
     Centred, -D^2 / 2 is the Gram matrix of any points with those distances. If there are none,
     it has negative eigenvalues, which are left out. Given a `kernel`, `fit` takes the points
@@ -49,48 +43,29 @@ class MDS(Spectral):
         return "precomputed" if self.kernel is None else None
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        require_whole("n_components", self.n_components)
+        require_whole("n_components", r := self.n_components)
         with self._unchanged_on_failure():
             if self.kernel is None:
-                _require_distances(D := self._read_distances(X, reset=True))
-                require_memory(len(D), 2, self.n_components)
-                self._keep(classical_scaling(D, self.n_components))
+                D = as_metric(self._table(X, reset=True))
+                require_memory(len(D), 2, r)
+                lam, V, a, b = classical_scaling(D, r)
             else:
-                K = self._fit_gram(X, n_components=self.n_components, half=True)
-                self._keep(components(K, self.n_components, self._rounding))
+                K = self._gram(X, r=r)
+                lam, V = kernel_pca(K, r)
+                a, b = projection(K, lam, V)
+            self.eigenvalues_, self.embedding_, self.dual_coef_, self.intercept_ = lam, V, a, b
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         """Place new points, from their (M, N) distances to the training points."""
         check_is_fitted(self)
-        if self.kernel is None:
-            return place(self, self._read_distances(X, reset=False))
-        return self._f(X)
-
-    def _read_distances(self, D: Any, reset: bool) -> np.ndarray:
-        D = dense(self._table(D, reset))
-        if D.min() < 0:
-            raise ValueError("Negative values in data: MDS takes distances, which are 0 or more.")
-        return D
+        if self.kernel is not None:
+            return self._f(X)
+        D = as_distances(self._table(X, reset=False))
+        return -0.5 * D**2 @ self.dual_coef_ + self.intercept_
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         if self.kernel is None:
             tags.input_tags.pairwise = tags.input_tags.positive_only = True
         return tags
-
-
-def _require_distances(D: np.ndarray) -> None:
-    if D.shape[0] != D.shape[1]:
-        raise ValueError(
-            f"MDS takes a square table of distances, but this one has shape {D.shape}. "
-            "For points X, pass scipy's cdist(X, X)."
-        )
-    size = D[0].max()  # within a factor 2 of the largest distance, for a metric
-    if D.diagonal().max() > 1e-3 * size:
-        raise ValueError("A point's distance to itself must be 0. Are these similarities?")
-    # Two products with a random vector cost a fraction of one transposition.
-    probe = np.random.default_rng(0).uniform(1, 2, len(D)).astype(D.dtype)
-    forth, back = D @ probe, probe @ D
-    if np.abs(forth - back).max() > 1e-4 * size + 100 * np.finfo(D.dtype).eps * forth.max():
-        raise ValueError("The distances are not symmetric. Use the mean, (D + D.T) / 2.")

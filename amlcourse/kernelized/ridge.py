@@ -1,22 +1,27 @@
-"""Kernel least squares."""
+"""Lecture 12: kernel ridge regression, or kernel least squares."""
 
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import LinAlgError, cho_factor, cho_solve
 from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils import check_array, check_consistent_length
 
+from amlcourse._engine.kernelized.matrices import Identity, Matrix, solve
 from amlcourse._engine.limits import require_positive
 from amlcourse.kernelized.base import GramEstimator
 from amlcourse.kernels.estimator import KernelLike
 
 
-class KernelRidge(MultiOutputMixin, RegressorMixin, GramEstimator):
-    """Minimises sum_n (w . phi(x_n) - t_n)^2 + alpha |w|^2, by a = (K + alpha I)^-1 t.
+def kernel_ridge(K: Matrix, t: np.ndarray, alpha: float) -> np.ndarray:
+    """Lecture 12: a = (K + alpha I)^-1 t, for targets (N,) or (N, P)."""
+    return solve(K + alpha * Identity(), t)
 
-    The prediction sum_n a_n k(x, x_n) is also the mean of a Gaussian process with noise variance
-    alpha. There is no bias. Targets are (N,) or (N, P), and `dual_coef_` is a.
+
+class KernelRidge(MultiOutputMixin, RegressorMixin, GramEstimator):
+    """Minimises sum_n (w . phi(x_n) - t_n)^2 + alpha |w|^2 (lecture 12).
+
+    The prediction is also the mean of a Gaussian process with noise variance alpha. There is no
+    bias. Targets are (N,) or (N, P), and `dual_coef_` is a.
 
     >>> from amlcourse.kernels import Linear
     >>> KernelRidge(1.0, Linear()).fit([[1], [2]], [2, 4]).predict([[3]]).round(6)
@@ -34,28 +39,12 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, GramEstimator):
         if y is None:
             raise ValueError("KernelRidge requires y to be passed, but the target y is None.")
         with self._unchanged_on_failure():
-            K = self._fit_gram(X, writable=True, half=True)
+            K = self._gram(X)
             t = check_array(y, ensure_2d=False, dtype=float, input_name="y")
             check_consistent_length(K, t)
-            self.dual_coef_ = solve_ridge(K, t, self.alpha)
+            self.dual_coef_ = kernel_ridge(K, t, self.alpha)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        return self._f(X)
-
-
-def solve_ridge(K: np.ndarray, targets: np.ndarray, alpha: float) -> np.ndarray:
-    """(K + alpha I)^-1 targets. Reads the lower triangle of K, and overwrites it."""
-    K.flat[:: len(K) + 1] += alpha
-    largest = K.diagonal().max()
-    try:
-        factor = cho_factor(K.T, overwrite_a=True, check_finite=False)
-        if factor[0].diagonal().min() ** 2 > 1e-13 * largest:
-            return cho_solve(factor, targets, check_finite=False)
-    except LinAlgError:
-        pass
-    raise ValueError(
-        f"K + alpha I is not positive definite, to within rounding. Either alpha = {alpha:g} is "
-        f"lost beside kernel values of {largest:.3g}, so raise it or scale the features, or the "
-        "kernel breaks Mercer's condition."
-    )
+        """y(x) = sum_n a_n k(x, x_n)."""
+        return self._kernel_sum(X)

@@ -6,7 +6,8 @@ Serves lecture 11.
 import numpy as np
 
 from amlcourse import datasets
-from amlcourse.kernelized.partition import history, inertia
+from amlcourse._engine.kernelized.partition import hartigan
+from amlcourse.kernelized.kmeans import centroid_distances, centroid_weights, kernel_kmeans
 from amlcourse.kernels import RBF, Linear
 from amlcourse.plots.embedding import plot_clusters, plot_nearest
 from amlcourse.plots.plane import grid, plane, plot_support_vectors
@@ -19,6 +20,28 @@ DATA = {
     "moons": datasets.moons(120, noise=0.08)[0],
     "four clouds": datasets.xor(120)[0],
 }
+
+
+def history(K: np.ndarray, seeds: np.ndarray, single_moves: bool) -> list[tuple]:
+    """Labels, centroid weights M and the objective J: of the seeds alone, then after each step."""
+    k, M = len(seeds), np.eye(len(K))[:, seeds]
+    states = [(np.where(M.any(axis=1), M.argmax(axis=1), -1), M, np.nan)]
+    nearest = centroid_distances(K.diagonal(), K @ M, M.T @ K @ M).argmin(axis=1)
+    labels, distances, _ = kernel_kmeans(K, nearest, k, max_iter=0)
+    while True:
+        M = centroid_weights(labels, k)
+        if M.any(axis=0).all():  # an emptied cluster is shown once it has been refilled
+            states.append((labels, M, distances[np.arange(len(K)), labels].sum()))
+        labels, distances, moved = kernel_kmeans(K, labels, k, max_iter=1)
+        if not moved:
+            break
+    while single_moves:
+        labels, distances, moved = hartigan(K, labels, distances, max_iter=1)
+        if not moved:
+            break
+        J = distances[np.arange(len(K)), labels].sum()
+        states.append((labels, centroid_weights(labels, k), J))
+    return states
 
 
 class KMeansExplorer(Seeded, Explorer):
@@ -57,17 +80,16 @@ class KMeansExplorer(Seeded, Explorer):
         reports = []
         for ax, (name, kernel), run in zip(self.axes, kernels.items(), runs, strict=True):
             step = min(self.step.value, len(run) - 1)
-            now = run[step]
-            distances = [  # less k(x, x), which is the same for every centroid
-                now.within[c] / size**2 - 2 * kernel.on_grid(X, (now.labels == c) / size, xs, ys)
-                for c, size in enumerate(now.sizes)
-            ]
-            plot_nearest(ax, xs, ys, np.array(distances))
-            plot_clusters(ax, X, now.labels)
+            labels, M, J = run[step]
+            KM = np.column_stack([kernel.on_grid(X, m, xs, ys).ravel() for m in M.T])
+            # k(x, x) is the same for all centroids, so 0 can stand for it.
+            distances = centroid_distances(np.zeros(len(KM)), KM, M.T @ kernel(X) @ M)
+            plot_nearest(ax, xs, ys, distances.T.reshape(-1, len(ys), len(xs)))
+            plot_clusters(ax, X, labels)
             if step == 0:
                 plot_support_vectors(ax, X[seeds])
             else:
-                moved = np.sum(now.labels != run[step - 1].labels)
+                moved = np.sum(labels != run[step - 1][0])
                 state = "finished" if step == len(run) - 1 else f"{moved} moved"
-                reports.append(f"{name}: J = {inertia(kernel(X), now):.1f}, {state}")
+                reports.append(f"{name}: J = {J:.1f}, {state}")
         return "  ·  ".join(reports) or "The ringed seeds are the first centroids."

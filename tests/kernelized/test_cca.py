@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.linalg import eigh, subspace_angles
 
-from amlcourse.kernelized import PCA, KernelCCA, canonical
+from amlcourse.kernelized import PCA, KernelCCA, cca
 from amlcourse.kernels import RBF, Linear, Spectrum
 
 N = 240  # enough for the routes that avoid a whole eigendecomposition
@@ -36,9 +36,12 @@ def dense_problem(Kx, Ky, alpha):
     return rho, X @ W[:N], Y @ W[N:]
 
 
+@pytest.mark.parametrize("route", ["small bases", "whole bases"])
 @pytest.mark.parametrize("alpha", [1e-3, 1.0, 1e3])
 @pytest.mark.parametrize("name", VIEWS)
-def test_every_route_solves_the_dense_eigenproblem(name, alpha):
+def test_every_route_solves_the_dense_eigenproblem(name, alpha, route, monkeypatch):
+    if route == "whole bases":
+        monkeypatch.setattr(cca, "small_bases", lambda *_: None)
     Kx, Ky = VIEWS[name]
     rho, *expected = dense_problem(Kx, Ky, alpha)
     model = KernelCCA(4, "precomputed", alpha=alpha).fit(Kx, Ky)
@@ -56,11 +59,11 @@ def test_every_route_solves_the_dense_eigenproblem(name, alpha):
 
 @pytest.mark.parametrize("name", VIEWS)
 def test_no_gram_matrix_of_full_rank_is_decomposed(name, monkeypatch):
-    def components(K, *settings, real=canonical.components):
-        assert np.linalg.matrix_rank(K, hermitian=True) < N / 3
-        return real(K, *settings)
+    def basis(K, alpha, real=cca.basis):
+        assert np.linalg.matrix_rank(K.lower, hermitian=True) < N / 3
+        return real(K, alpha)
 
-    monkeypatch.setattr(canonical, "components", components)
+    monkeypatch.setattr(cca, "basis", basis)
     assert KernelCCA(2, "precomputed").fit(*VIEWS[name]).correlations_.min() > 0
 
 

@@ -31,6 +31,7 @@ def answer(model, train, new, **settings):
     return model.transform(new) if hasattr(model, "transform") else model.predict(new)
 
 
+@pytest.mark.conformance
 @parametrize_with_checks(
     [*WITH_KERNEL, kernelized.PCA(), kernelized.MDS(), kernelized.KernelPCA(kernel="precomputed")]
 )

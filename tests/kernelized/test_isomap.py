@@ -7,8 +7,8 @@ from scipy.sparse.csgraph import floyd_warshall
 from sklearn import manifold
 
 from amlcourse import datasets
+from amlcourse._engine.kernelized.paths import shortest_paths
 from amlcourse.kernelized import Isomap
-from amlcourse.kernelized.paths import shortest_paths
 
 
 @pytest.mark.parametrize("n", [100, 400])

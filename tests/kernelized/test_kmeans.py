@@ -4,14 +4,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score
 
 from amlcourse import datasets
+from amlcourse._engine.kernelized.partition import RunningSums, hartigan
 from amlcourse.kernelized import KernelKMeans, KernelPCA
-from amlcourse.kernelized.partition import improve, inertia, seeded
+from amlcourse.kernelized.kmeans import centroid_weights, kernel_kmeans
 from amlcourse.kernels import RBF, Linear
 
 
@@ -30,10 +32,28 @@ def test_the_linear_kernel_is_k_means():
 @given(st.integers(0, 999))
 def test_lloyds_steps_are_those_of_scikit_learn(seed):
     X = np.random.default_rng(seed).normal(size=(60, 2))
-    clusters = seeded(X @ X.T, np.arange(3), 3)
-    costs = [inertia(X @ X.T, clusters) for _ in improve(X @ X.T, clusters, single_moves=False)]
-    assert np.array_equal(clusters.labels, KMeans(3, init=X[:3], tol=0).fit(X).labels_)
-    assert costs == sorted(costs, reverse=True)
+    start = cdist(X, X[:3]).argmin(axis=1)
+    labels, _, steps = kernel_kmeans(X @ X.T, start, 3)
+    assert np.array_equal(labels, KMeans(3, init=X[:3], tol=0).fit(X).labels_)
+    costs = [scatter(X, kernel_kmeans(X @ X.T, start, 3, n)[0]) for n in range(steps + 1)]
+    assert costs == sorted(set(costs), reverse=True)
+
+
+@given(st.integers(0, 999))
+def test_running_sums_are_the_plain_product(seed):
+    rng = np.random.default_rng(seed)
+    K = RBF()(rng.normal(size=(12, 2)))
+    sums = RunningSums(K, 5)
+    for labels in rng.integers(5, size=(8, 12)):  # some with an empty cluster
+        assert np.allclose(sums @ centroid_weights(labels, 5), K @ centroid_weights(labels, 5))
+
+
+@given(st.integers(0, 999))
+def test_single_moves_keep_the_distances_true(seed):
+    X, start = np.random.default_rng(seed).normal(size=(60, 5)), np.arange(60) % 6
+    labels, distances, sweeps = hartigan(X @ X.T, *kernel_kmeans(X @ X.T, start, 6, 0)[:2], 99)
+    centroids = [X[labels == c].mean(axis=0) for c in range(6)]
+    assert sweeps > 0 and np.allclose(distances, cdist(X, centroids, "sqeuclidean"), atol=1e-11)
 
 
 @given(st.integers(0, 999), st.sampled_from([0.3, 1.0, 5.0]))
@@ -69,9 +89,8 @@ def test_k_distinct_points_give_k_clusters(copies, seed, fewer):
 
 def test_an_emptied_cluster_is_reseeded():
     X = np.array([[0.0], [0.0], [0.0], [1.0], [5.0]])
-    clusters = seeded(X @ X.T, np.arange(3), 3)
-    list(improve(X @ X.T, clusters, single_moves=False))
-    assert sorted(clusters.sizes) == [1, 1, 3] and inertia(X @ X.T, clusters) == 0
+    labels, distances, _ = kernel_kmeans(X @ X.T, np.zeros(5, int), 3)
+    assert sorted(np.bincount(labels)) == [1, 1, 3] and not distances[np.arange(5), labels].any()
 
 
 def test_says_what_is_wrong():

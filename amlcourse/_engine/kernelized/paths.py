@@ -8,11 +8,31 @@ in its order Bellman's rule d(n) = min_m d(m) + length(m, n) serves the whole ba
 import numpy as np
 from numba import njit
 from scipy import sparse
-from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.csgraph import connected_components, dijkstra
+from sklearn.neighbors import NearestNeighbors
 
 from amlcourse._engine.parallel import map_pieces
 
 BATCH = 64
+
+
+def nearest_neighbours(X: np.ndarray, metric: str, count: int) -> NearestNeighbors:
+    if X.shape[0] < 2:
+        raise ValueError("Isomap needs neighbours, but X has only 1 sample.")
+    return NearestNeighbors(n_neighbors=min(count, X.shape[0] - 1), metric=metric).fit(X)
+
+
+def neighbour_graph(search: NearestNeighbors) -> sparse.csr_matrix:
+    """Joins each point to its nearest neighbours, both ways. Refuses a graph that is in pieces."""
+    graph = search.kneighbors_graph(mode="distance")
+    graph.data = graph.data.clip(1e-150)  # a sparse zero would cut the edge between duplicates
+    pieces, _ = connected_components(graph, directed=False)
+    if pieces > 1:
+        raise ValueError(
+            f"With {search.n_neighbors} neighbours the graph is in {pieces} pieces, and no "
+            "path connects them. Raise n_neighbors, or embed each piece alone."
+        )
+    return graph.maximum(graph.T)
 
 
 def shortest_paths(graph: sparse.csr_matrix) -> np.ndarray:
