@@ -9,7 +9,7 @@ import numpy as np
 from amlcourse._engine.kernels.data import Data, is_wide
 from amlcourse._engine.kernels.fixed import Fixed
 from amlcourse._engine.limits import require_room
-from amlcourse._engine.parallel import map_pieces, slices
+from amlcourse._engine.parallel import map_pieces, own_cores, slices
 
 # Writes k(X, Z), for a Z fixed beforehand, into its second argument.
 Filler: TypeAlias = Callable[[Data, np.ndarray], None]
@@ -38,7 +38,8 @@ def _mirroring_pays(kernel: Any, X: Data) -> bool:
     if kernel.is_linear:
         return is_wide(X)
     sample = X[:: X.shape[0] // 32]
-    K = kernel.gram(sample, sample)
+    with own_cores():  # or BLAS's threads would still be spinning when the tiles start
+        K = kernel.gram(sample, sample)
     return np.allclose(K, K.T, rtol=1e-9, atol=0)
 
 
