@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from amlcourse._engine.kernels.precomputed import as_gram
-from amlcourse._engine.svm.checks import as_penalty, as_targets
+from amlcourse._engine.svm.checks import as_penalty, as_solver, as_targets
 from amlcourse._engine.svm.gram import Gram, stored_gram
 from amlcourse._engine.svm.interior_point import rescaled_and_polished, solved
 from amlcourse._engine.svm.problem import DualProblem, by_point
@@ -63,25 +63,26 @@ def solve_qp(
     SMO begins at the feasible `start`, by default 0, and stops at a KKT gap of tol * scale.
     """
 
-    def in_cvxpy(K: np.ndarray, p: np.ndarray, C: float, s: float) -> tuple[Any, Any] | None:
+    def in_cvxpy(Phi: np.ndarray, p: np.ndarray, C: float, s: float) -> tuple[Any, Any] | None:
         import cvxpy as cp
 
-        a = cp.Variable(len(t))
+        a, K = cp.Variable(len(t)), Phi @ Phi.T
         beta = by_point(cp.multiply(a, t), len(K))
-        L_d = p @ a - cp.quad_form(beta, cp.psd_wrap(K)) / 2
+        beta_K_beta = cp.quad_form(beta, cp.psd_wrap(K))
+        if Phi.shape[1] < len(K) / 2:  # the same term, in the form that is faster at low rank
+            beta_K_beta = cp.sum_squares(Phi.T @ beta)
+        L_d = p @ a - beta_K_beta / 2
         balance = a @ t == s  # its own Lagrange multiplier is b
         box = [a >= 0] if np.isinf(C) else [a >= 0, a <= C]
         dual = cp.Problem(cp.Maximize(L_d), [balance, *box])
         return (a.value, balance.dual_value) if solved(dual) else None
 
     problem = DualProblem(K, t, p, C, s, np.zeros(len(t)) if start is None else start, tol, scale)
-    if solver == "cvxpy":
-        Phi = gram_factor(problem.whole_gram)  # exists only under Mercer's condition
+    if as_solver(solver) == "cvxpy":
+        Phi = gram_factor(problem.whole_gram)  # K = Phi Phi^T, under Mercer's condition
         a, g = rescaled_and_polished(problem, Phi, in_cvxpy, fallback=smo_steps)
-    elif solver == "smo":
-        a, g = on_working_sets(problem, smo_steps)
     else:
-        raise ValueError(f"solver must be 'smo' or 'cvxpy', not {solver!r}.")
+        a, g = on_working_sets(problem, smo_steps)
     L_d = a @ (p + t * g) / 2
     return DualSolution(a, bias(a, t, g, C), float(L_d), g)
 

@@ -62,8 +62,7 @@ class SVC(ClassifierMixin, SupportVectors, KernelEstimator):
                 coef[other_class, rows] = solution.a * t
                 return solution
 
-            points_in_pair = 2 * len(K) / len(self.classes_)
-            solutions = train_each(train, self._pairs(), self.solver, points_in_pair)
+            solutions = train_each(train, self._pairs(), self.solver, classes)
             self._store_support(X, coef)
             self._support_classes = classes[self.support_]
             # b = t_n - sum_m a_m t_m K_nm at the points on the margin: see `dual.bias`.

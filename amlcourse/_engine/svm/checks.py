@@ -61,6 +61,12 @@ def as_penalty(C: Any) -> float:
     return float(C)
 
 
+def as_solver(solver: Any) -> str:
+    if solver not in ("smo", "cvxpy"):
+        raise ValueError(f"solver must be 'smo' or 'cvxpy', not {solver!r}.")
+    return solver
+
+
 def as_nu(nu: Any) -> float:
     if not (isinstance(nu, Real) and 0 < float(nu) <= 1):
         raise ValueError(

@@ -28,7 +28,7 @@ def rescaled_and_polished(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The multipliers and the gradient there, for K = Phi Phi^T.
 
-    maximise(K, p, C, s) returns a and b, or None if it fails. Where it ends short of the KKT
+    maximise(Phi, p, C, s) returns a and b, or None if it fails. Where it ends short of the KKT
     conditions, SMO goes on from there, and can tell an unbounded problem from a hard one.
     """
     t, K = problem.t, problem.whole_gram
@@ -44,7 +44,7 @@ def rescaled_and_polished(
     if gap(a) > 0:
         variance = float(Phi.var(axis=0).sum()) or 1.0
         a_unit, p_unit = _units(problem, variance)
-        scaled = a_unit / p_unit * Phi @ Phi.T, problem.p / p_unit
+        scaled = np.sqrt(a_unit / p_unit) * Phi, problem.p / p_unit
         if found := maximise(*scaled, problem.C / a_unit, problem.s / a_unit):
             a, b = a_unit * found[0], p_unit * found[1]
             a = _snap_to_bounds(problem, a, t * (b - gradient(a)), variance)

@@ -26,8 +26,9 @@ def current_job() -> Iterator[Job]:
             yield progress.report, CACHE_BYTES
 
 
-def train_each(train: Callable[..., Any], pairs: Sequence[Any], solver: str, size: float) -> list:
-    """[train(*pair) for pair in pairs], for problems of about `size` points each."""
+def train_each(train: Callable[..., Any], pairs: Sequence[Any], solver: str, classes: Any) -> list:
+    """[train(*pair) for pair in pairs], where `classes` numbers each point's class."""
+    size = 2 * len(classes) / (classes.max() + 1)  # of a pair, on average
     side_by_side = len(pairs) > 1 and solver == "smo" and size > WHOLE_UP_TO
     cache_bytes = CACHE_BYTES // (min(len(pairs), n_workers()) if side_by_side else 1)
 
