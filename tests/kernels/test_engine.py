@@ -19,6 +19,7 @@ from amlcourse.kernels import (
     Spectrum,
     Warped,
     as_kernel,
+    check_mercer,
 )
 from amlcourse.svm import SVC
 
@@ -130,3 +131,18 @@ def test_exp_and_power_are_numpys():
 def test_a_width_that_cannot_be_squared_is_refused(sigma):
     with pytest.raises(ValueError, match="cannot be squared"):
         RBF(sigma)(X)
+
+
+@pytest.mark.parametrize("wrap", [lambda k: k, lambda k: k + RBF()])
+def test_a_users_function_is_called_once_on_all_points(wrap):
+    calls = []
+
+    def off_in_one_entry(X, Z):
+        calls.append((len(X), len(Z)))
+        K = X @ Z.T
+        K[1, -1] += 1
+        return K
+
+    X = np.random.default_rng(0).normal(size=(700, 2))
+    assert not check_mercer(wrap(as_kernel(off_in_one_entry)), X).symmetric
+    assert calls == [(700, 700)]

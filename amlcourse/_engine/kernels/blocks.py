@@ -9,7 +9,7 @@ import numpy as np
 from amlcourse._engine.kernels.data import Data, is_wide
 from amlcourse._engine.kernels.fixed import Fixed
 from amlcourse._engine.limits import require_room
-from amlcourse._engine.parallel import map_pieces, own_cores, slices
+from amlcourse._engine.parallel import map_pieces, slices
 
 # Writes k(X, Z), for a Z fixed beforehand, into its second argument.
 Filler: TypeAlias = Callable[[Data, np.ndarray], None]
@@ -28,19 +28,19 @@ def gram_matrix(kernel: Any, X: Data, Z: Data) -> np.ndarray:
     N, M = X.shape[0], Z.shape[0]
     advice = "Use fewer points, or SVC, whose default solver never holds the whole matrix."
     require_room(f"A Gram matrix of {N:,} by {M:,}", N * M, advice)
-    if Z is X and N > TILE and X.dtype != object and _mirroring_pays(kernel, X):
+    if _has_users_code(kernel):
+        return kernel.gram(X, Z)
+    is_cheap = kernel.is_linear and not is_wide(X)  # then computing is as fast as mirroring
+    if Z is X and N > TILE and X.dtype != object and not is_cheap:
         return symmetric_gram(kernel, X)
     return _by_rows(kernel, X, Z)
 
 
-def _mirroring_pays(kernel: Any, X: Data) -> bool:
-    """Not for short dot products, nor for a user's function that proves not to be symmetric."""
-    if kernel.is_linear:
-        return is_wide(X)
-    sample = X[:: X.shape[0] // 32]
-    with own_cores():  # or BLAS's threads would still be spinning when the tiles start
-        K = kernel.gram(sample, sample)
-    return np.allclose(K, K.T, rtol=1e-9, atol=0)
+def _has_users_code(kernel: Any) -> bool:
+    """Such a kernel may be under test, so it is called once: on all points, for both triangles."""
+    if not type(kernel).__module__.startswith("amlcourse.kernels."):
+        return True
+    return any(_has_users_code(part) for part in vars(kernel).values() if callable(part))
 
 
 def _by_rows(kernel: Any, X: Data, Z: Data) -> np.ndarray:
