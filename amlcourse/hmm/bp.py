@@ -51,12 +51,12 @@ def sweep(
 ) -> tuple[Sample, Model, list[str]]:
     """One sweep of lecture 15. Also returns the names of the moves that changed F's columns."""
     N, moves = len(sample.rows), []
-    sample = flip_shared(sample, model, rng)
+    sample = flip_shared(sample, model, rng)  # R = m / (N - m) times the likelihood ratio
     for n in range(max(N, LEAST_BIRTHS_OR_DEATHS)):
-        sample, accepted = birth_or_death(sample, n % N, model, rng)
+        sample, accepted = birth_or_death(sample, n % N, model, rng)  # R: `metropolis_hastings`
         moves += accepted
     for _ in range(SPLITS_OR_MERGES if N > 1 else 0):
-        sample, accepted = split_or_merge(sample, model, rng)
+        sample, accepted = split_or_merge(sample, model, rng)  # R: `metropolis_hastings`
         moves += accepted
     return sample, draw_hyperparameters(sample, model, learned, rng), moves
 
@@ -132,7 +132,7 @@ def split_or_merge(old: Sample, model: Model, rng: Generator) -> tuple[Sample, l
 def metropolis_hastings(
     model: Model, rng: Generator, old: Sample, new: Sample, log_q: float, back: Callable[[], float]
 ) -> bool:
-    """Accept with probability p(new) q(old | new) / (p(old) q(new | old)).
+    """Accept with probability min(1, R), R = p(new) q(old | new) / (p(old) q(new | old)).
 
     `log_q` is log q(new | old), of the proposal, and `back()` is log q(old | new), of its reverse.
     """
@@ -205,8 +205,8 @@ def log_joint(sample: Sample, model: Model, only: list[int] | None = None) -> fl
 class BPHMM(Sampled):
     """The beta-process HMM of lecture 15, fitted by repeating `sweep`.
 
-    `mass` (behaviours a sequence), `alpha` (the weight of each transition) and `kappa` (the extra
-    weight of staying) are learned unless given.
+    `mass` (the lecture's c: the mean number of behaviours per sequence), `alpha` (the weight of
+    each transition) and `kappa` (the extra weight of staying) are learned unless given.
 
     Each of `n_chains` chains makes `n_iter` sweeps, of which the first half are burn-in. Two
     heuristics shorten that. A chain begins where a short HDP-HMM run from `start` ends, or, with

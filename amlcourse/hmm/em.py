@@ -21,7 +21,7 @@ from amlcourse.hmm.messages import forward, forward_backward, forward_pass, samp
 def e_step(
     frames: Frames, rho: np.ndarray, A: np.ndarray, theta: Emissions
 ) -> tuple[np.ndarray, np.ndarray, float]:
-    """Forward-backward: the responsibilities r (T, K), the expected step counts, and log p(y)."""
+    """r (T, K), expected step counts and log p(y), by `filter_forwards` and `smooth_backwards`."""
     expected = forward_pass(rho, A, theta.log_likelihoods(frames), frames.first).smooth()
     return expected.probabilities, expected.counts, expected.log_likelihood
 
@@ -34,7 +34,7 @@ def m_step(
     counts = with_pseudo_counts(counts, old.A)
     rho = starts / starts.sum()
     A = counts / counts.sum(axis=1, keepdims=True)
-    mu, Sigma = weighted_moments(frames, r, H, weight)
+    mu, Sigma = weighted_moments(frames, r, H, weight)  # mu_k = sum_t r_t(k) y_t / N_k
     return Parameters(rho, A, Emissions.of(mu, Sigma, frames.units))
 
 

@@ -27,7 +27,7 @@ def kernel_cca(Kx: Matrix, Ky: Matrix, r: int, alpha: float) -> tuple[np.ndarray
     # For few pairs, smaller bases hold the same best directions and are found much faster.
     A, B = small_bases(Kx, Ky, r, alpha) or (basis(Kx, alpha), basis(Ky, alpha))
     C = (Kx @ A).T @ (Ky @ B)  # a^T Kx Ky b = u^T C v
-    _, u = top_eigenpairs(C @ C.T, r)  # the eigenvalues are rho^2
+    _, u = top_eigenpairs(C @ C.T, r)  # the slide's R_x R_y (Kx a) = rho^2 (Kx a), written in u
     a, b = A @ u, B @ (C.T @ u)
     x_scores, y_scores = Kx @ a, Ky @ b
     a, b = divide_or_zero(a, x_scores.std(axis=0)), divide_or_zero(b, y_scores.std(axis=0))

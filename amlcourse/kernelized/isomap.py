@@ -44,7 +44,7 @@ class Isomap(Spectral, GramEstimator):
         with self._unchanged_on_failure():
             self._search = nearest_neighbours(*self._read_points(X), self.n_neighbors)
             self.graph_ = neighbour_graph(self._search)
-            self.geodesics_ = shortest_paths(self.graph_)
+            self.geodesics_ = shortest_paths(self.graph_)  # as by Dijkstra's algorithm
             lam, V, a, b = classical_scaling(self.geodesics_, self.n_components)
             self.eigenvalues_, self.embedding_, self.dual_coef_, self.intercept_ = lam, V, a, b
         return self

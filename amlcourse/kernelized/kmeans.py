@@ -32,7 +32,7 @@ def kernel_kmeans(
     for step in range(max_iter + 1):
         M = centroid_weights(labels, k)
         KM = K @ M
-        distances = centroid_distances(K_nn, KM, M.T @ KM)
+        distances = centroid_distances(K_nn, KM, M.T @ KM)  # K_nn - 2 (K M)_nc + (M^T K M)_cc
         nearest = nearest_centroids(distances, labels, tie)  # argmin; refills an empty cluster
         if step == max_iter or np.array_equal(nearest, labels):
             break

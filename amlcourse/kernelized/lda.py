@@ -20,20 +20,20 @@ from amlcourse.kernels.estimator import KernelLike
 def kernel_lda(K: Matrix, labels: np.ndarray, alpha: float) -> tuple[np.ndarray, ...]:
     """Lecture 12: Fisher's ratios (M - 1,), a (N, M - 1), and the projected means of M classes.
 
-    The slide solves (S_W + alpha I) w = Phi^T d. Adding S_B to S_W changes only the length of w,
-    and turns the slide's B K into the centred K. So w is a ridge regression onto d.
+    The slide has a = (B K + alpha I)^-1 d. Adding S_B to S_W changes only the length of w, and
+    turns B K into the centred K. So w is a ridge regression onto d: the line that gives A.
     """
     N, sizes = len(K), np.bincount(labels)
     D = np.eye(len(sizes))[labels] / np.sqrt(sizes)
     D -= D.mean(axis=0)  # a d for each class: Phi^T D = sqrt(N_c) (mu_c - mu)
     A = kernel_ridge(centre(K), D, alpha)
     A -= A.mean(axis=0)  # so that w = Phi^T a also for the uncentred Phi
-    between = D.T @ (D - alpha * A)  # D^T K A
+    between = D.T @ (D - alpha * A)  # D^T K A, for the centred K
 
     # Each w mixes these regressions. The fraction s of its scatter lies between the classes.
     s, mixtures = np.linalg.eigh(between)
     s, mixtures = as_fractions(s[:0:-1]), mixtures[:, :0:-1]  # the M - 1 largest
-    spread = np.sqrt(s * (1 - s) / N)  # within a class
+    spread = np.sqrt(s * (1 - s) / N)  # within a class, with the penalty alpha |w|^2
     mixtures = divide_or_zero(mixtures * leading_signs(mixtures), spread)
     return s / (1 - s), A @ mixtures, between @ mixtures / np.sqrt(sizes)[:, None]
 
@@ -41,8 +41,8 @@ def kernel_lda(K: Matrix, labels: np.ndarray, alpha: float) -> tuple[np.ndarray,
 class KernelLDA(ClassifierMixin, Embedding, GramEstimator):
     """The directions w that maximise w^T S_B w / w^T (S_W + alpha I) w (lecture 12).
 
-    `eigenvalues_` holds those ratios. `transform` gives the first `n_components` of the M - 1
-    directions for M classes, and `predict` uses all of them.
+    S_B = sum_c N_c (mu_c - mu)(mu_c - mu)^T, and `eigenvalues_` holds the ratios. `transform` gives
+    the first `n_components` of the M - 1 directions for M classes, and `predict` uses them all.
 
     >>> KernelLDA().fit([[0], [1], [5], [6], [10], [11]], list("aabbaa")).predict([[5.5], [12]])
     array(['b', 'a'], dtype='<U1')

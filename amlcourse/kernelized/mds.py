@@ -18,7 +18,7 @@ from amlcourse.kernels.estimator import KernelLike
 def classical_scaling(D: np.ndarray, r: int) -> tuple[np.ndarray, ...]:
     """Lecture 12: eigenvalues and coordinates (N, r) from distances, and `projection`'s a and b."""
     K = -0.5 * D**2  # the Gram matrix, but for terms that centring removes
-    lam, V = kernel_pca(K, r)
+    lam, V = kernel_pca(K, r)  # centres K to -1/2 H D^2 H, and takes its eigenpairs
     return lam, V, *projection(K, lam, V)
 
 

@@ -21,13 +21,13 @@ from amlcourse.kernels.estimator import KernelLike
 
 def centre(K: Matrix) -> Matrix:
     """The Gram matrix of the phi(x_n) - mu (lecture 10). `np.asarray` multiplies it out."""
-    H = CentringMatrix()  # I - 1/N
+    H = CentringMatrix()  # I - 1 1^T / N
     return H @ K @ H
 
 
 def kernel_pca(K: Matrix, r: int | None) -> tuple[np.ndarray, np.ndarray]:
     """Lecture 10: the r largest eigenvalues of the centred K, and the (N, r) coordinates."""
-    lam, U = top_eigenpairs(centre(K), r)
+    lam, U = top_eigenpairs(centre(K), r)  # centre(K) = H K H, with H = I - 1 1^T / N
     return lam, U * np.sqrt(lam)
 
 

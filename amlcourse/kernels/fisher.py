@@ -23,7 +23,7 @@ class Fisher(Kernel):
     """k(x, z) = g(x)^T F^-1 g(z), with the score g(x) = d log p(x | theta) / d theta (lecture 6).
 
     `score` maps N items to their (N, P) scores. Items are rows of numbers, strings, or (T, D)
-    arrays. `information` is the (P, P) matrix F, pseudo-inverted if singular; None is the identity.
+    arrays. `information` is F (P, P), as from `fisher_information`, pseudo-inverted; None is I.
 
     >>> score = lambda X: (X - 1.0) / 4.0  # of a Gaussian's mean, at mean 1 and variance 4
     >>> Fisher(score, information=[[1 / 4.0]])([[3.0], [-3.0]])

@@ -23,9 +23,9 @@ def check_mercer(kernel: Any, X: Any = None, tol: float | None = None) -> Mercer
 
 def mercer_test(K: np.ndarray, tol: float, scale: float = 0.0) -> MercerReport:
     """Is K symmetric and positive semidefinite, up to tol times its size or `scale` (lecture 5)?"""
-    eigenvalues, U, rounding = eigenpairs((K + K.T) / 2, tol, scale)  # in rising order
+    eigenvalues, U, rounding = eigenpairs((K + K.T) / 2, tol, scale)  # eigh, in rising order
     symmetric = bool(np.abs(K - K.T).max() <= rounding)
-    witness = U[:, 0] if eigenvalues[0] < 0 else None
+    witness = U[:, 0] if eigenvalues[0] < 0 else None  # v^T K v is that eigenvalue
     return MercerReport(K, symmetric, eigenvalues[::-1], witness)
 
 

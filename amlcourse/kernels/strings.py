@@ -63,8 +63,8 @@ class Spectrum(StringKernel):
         return substrings(text, self.length)
 
     def gram(self, X: Data, Z: Data) -> np.ndarray:
-        Phi_x, Phi_z = count_vectors(self.parts, X, Z)
-        return dot_products(Phi_x, Phi_z)
+        Phi_x, Phi_z = count_vectors(self.parts, X, Z)  # Phi_x[n, u] counts u in parts(x_n)
+        return dot_products(Phi_x, Phi_z)  # sum_u phi_u(x) phi_u(z)
 
     def occurrences(self, text: str) -> Iterator[Occurrence]:
         for start, u in enumerate(substrings(text, self.length)):
@@ -87,8 +87,8 @@ class Positional(StringKernel):
         return parts
 
     def gram(self, X: Data, Z: Data) -> np.ndarray:
-        Phi_x, Phi_z = count_vectors(self.parts, X, Z)
-        return dot_products(Phi_x, Phi_z)
+        Phi_x, Phi_z = count_vectors(self.parts, X, Z)  # Phi_x[n, u] counts u in parts(x_n)
+        return dot_products(Phi_x, Phi_z)  # sum_u phi_u(x) phi_u(z)
 
     def occurrences(self, text: str) -> Iterator[Occurrence]:
         for start, u in self.parts(text):

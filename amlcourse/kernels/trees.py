@@ -30,7 +30,7 @@ class Subtree(Kernel):
 
     def gram(self, X: Data, Z: Data) -> np.ndarray:
         Phi_x, Phi_z = count_vectors(self.parts, X, Z, numbered=True)
-        return dot_products(Phi_x, Phi_z)
+        return dot_products(Phi_x, Phi_z)  # sum_u phi_u(x) phi_u(z)
 
     def parts(self, item: Any, number: Callable[[Hashable], int]) -> list[int]:
         """The cuts from every node. `number` gives each distinct subtree a number of its own."""
@@ -39,7 +39,7 @@ class Subtree(Kernel):
     def cuts(self, tree: Tree, number: Callable[[Hashable], int]) -> list[list[int]]:
         """Entry [n][h] is the number of node n with h levels below it, if it has so many.
 
-        A subtree is known by its label and its branches' numbers, however large it is.
+        A subtree is known by its label and its branches' numbers. Children come before parents.
         """
         cuts: list[list[int]] = []
         for label, children in zip(tree.labels, tree.children, strict=True):

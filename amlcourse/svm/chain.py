@@ -26,8 +26,8 @@ def best_chain(scores: Any, transitions: Any) -> np.ndarray:
 def best_chains(S: np.ndarray, A: np.ndarray, ends: Any) -> np.ndarray:
     """The best labels of sequences that lie end to end, by the Viterbi algorithm:
 
-    V_1k = S_1k,  V_ik = S_ik + max_j (V_i-1,j + A_jk). It is the HMM's of lecture 13, with
-    scores in place of log-probabilities, and no score for the first label.
+    V_1k = S_1k,  V_ik = S_ik + max_j (V_i-1,j + A_jk). The recursion is lecture 13's
+    `hmm.messages.best_path`, with scores in place of log-probabilities, and no start score.
     """
     from amlcourse.hmm.messages import best_path
 
@@ -67,7 +67,7 @@ class ChainSVM(ClassScores):
 
         def search(w: np.ndarray, X: np.ndarray, t: np.ndarray) -> np.ndarray:
             W, A = unpack(w)
-            return best_chains(X @ W.T + costs[t], A, ends)
+            return best_chains(X @ W.T + costs[t], A, ends)  # Viterbi on S plus the loss
 
         # All three add up over the sequences, so the whole training set can be one example.
         training = cutting_planes(psi, loss, search, [with_constant(X)], [t], self.C, self.tol)

@@ -1,7 +1,7 @@
 """Subgradient descent and SGD (lecture 3) on E(w, b) = 1/2 |w|^2 + C sum_n [1 - z_n]_+.
 
-Both have the learning rate eta_k = 1 / (k + k0). The 1 / k suits an objective whose curvature is
-at least 1, and k0 keeps the first steps from overshooting. Both standardise the data and scale
+Both have the learning rate eta_k = 1 / (k + k0). The 1 / k suits an objective whose curvature in w
+is at least 1, and k0 keeps the first steps from overshooting. Both standardise the data and scale
 the answer back, so that neither the origin nor the unit matters.
 """
 
@@ -103,12 +103,12 @@ def sgd_steps(
     N, D = X.shape
     w = w.copy()
     for n in points:
-        x, eta, y = X[n], 1 / k, b
+        x, eta, y = X[n], 1 / k, b  # this k is the lecture's k + k0
         for d in range(D):
             y += w[d] * x[d]
-        pull = C * N * t[n] if t[n] * y < 1 else 0.0
+        pull = C * N * t[n] if t[n] * y < 1 else 0.0  # z_n = t_n y(x_n)
         for d in range(D):
-            w[d] = (1 - eta) * w[d] + eta * pull * x[d]
+            w[d] = (1 - eta) * w[d] + eta * pull * x[d]  # w - eta (w - C N t_n x_n)
         b += eta * pull
         k += 1
     return w, b

@@ -67,7 +67,7 @@ def solve_qp(
         import cvxpy as cp
 
         a, K = cp.Variable(len(t)), Phi @ Phi.T
-        beta = by_point(cp.multiply(a, t), len(K))
+        beta = by_point(cp.multiply(a, t), len(K))  # beta_n = a_n t_n
         beta_K_beta = cp.quad_form(beta, cp.psd_wrap(K))
         if Phi.shape[1] < len(K) / 2:  # the same term, in the form that is faster at low rank
             beta_K_beta = cp.sum_squares(Phi.T @ beta)
@@ -83,7 +83,7 @@ def solve_qp(
         a, g = rescaled_and_polished(problem, Phi, in_cvxpy, fallback=smo_steps)
     else:
         a, g = on_working_sets(problem, smo_steps)
-    L_d = a @ (p + t * g) / 2
+    L_d = a @ (p + t * g) / 2  # the same L_d, since g = t p - K beta
     return DualSolution(a, bias(a, t, g, C), float(L_d), g)
 
 

@@ -68,7 +68,7 @@ class OneClassSVM(NoveltyDetector):
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the region that holds the points X. y is ignored."""
+        """Maximise the dual -1/2 a K a, which is `enclose` with p = 0. y is ignored."""
         with self._unchanged_on_failure():
             X, K = self._training_gram(X, centre=False)
             a, rho = enclose(K, np.zeros(len(K)), self.nu, self.solver, self.tol)
@@ -117,7 +117,7 @@ class SVDD(NoveltyDetector):
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the ball that holds the points X. y is ignored."""
+        """Maximise sum_n a_n K_nn - a K a, which is twice `enclose`'s objective. y is ignored."""
         with self._unchanged_on_failure():
             X, K = self._training_gram(X)
             K_nn = K.diagonal()

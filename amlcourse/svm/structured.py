@@ -33,7 +33,7 @@ class Training:
     """The best w (P,) and its objective, and a row for each round.
 
     At the round's w, `upper` is the objective and `lower` that of the planes found before.
-    The optimum lies between any two of them.
+    The optimum lies between any `lower` and any `upper`.
     """
 
     w: np.ndarray
@@ -53,7 +53,7 @@ def cutting_planes(
 ) -> Training:
     """Train on inputs X and outputs T until the objective is within a fraction tol of its minimum.
 
-    The three functions are those of StructuredSVM.
+    It is 1/2 |w|^2 + C sum_n xi_n, with Psi, Delta and the search as in StructuredSVM.
     """
     check_task(loss, X, T, C, tol)
     truth = total_features(joint_feature, X, T)
@@ -67,7 +67,7 @@ def cutting_planes(
             g = truth - total_features(joint_feature, X, rivals)
             d = total_loss(loss, T, rivals)
             planes.require_below(d - w @ g, w)
-            upper.append(float(w @ w / 2 + C * (d - w @ g)))
+            upper.append(float(w @ w / 2 + C * (d - w @ g)))  # d - w . g = sum_n xi_n
             objective = min(upper)
             if upper[-1] == objective:
                 best = w

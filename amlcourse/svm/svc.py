@@ -48,7 +48,7 @@ class SVC(ClassifierMixin, SupportVectors, KernelEstimator):
         self.tol = tol
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Train on the points X and their labels y, which may be of any type."""
+        """Train on the points X and labels y of any type. `dual.solve_dual` maximises L_d."""
         with self._unchanged_on_failure():
             X, K = self._training_gram(X)  # K computes its entries when they are needed
             self.classes_, classes = encode_labels(y, len(K))

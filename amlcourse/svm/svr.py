@@ -52,7 +52,7 @@ class SVR(RegressorMixin, SupportVectors, KernelEstimator):
         self.tol = tol
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Train on the points X and their real targets y (N,)."""
+        """Train on X and real targets y (N,). `dual.solve_qp` maximises p . a - 1/2 beta K beta."""
         with self._unchanged_on_failure():
             C, epsilon = self.C, self.epsilon
             require_positive("C", C)
@@ -62,9 +62,9 @@ class SVR(RegressorMixin, SupportVectors, KernelEstimator):
             median = np.median(y)  # an offset changes only b, and would use up the digits
             y = y - median
 
-            # Each point comes twice: a_n pulls f(x_n) up, and a~_n pulls it down.
+            # Each point comes twice: a_n pulls f(x_n) up, and a~_n pulls it down. beta = a - a~.
             t = np.repeat([1.0, -1.0], len(y))
-            p = np.concatenate([y - epsilon, -y - epsilon])
+            p = np.concatenate([y - epsilon, -y - epsilon])  # beta . y - epsilon sum(a + a~)
             scale = target_scale(y, C, epsilon)
             solution = solve_qp(K, t, p, C, s=0.0, solver=self.solver, tol=self.tol, scale=scale)
             a, a_tilde = solution.a.reshape(2, -1)
