@@ -65,8 +65,9 @@ class Composite(CheckedKernel):
         return all(part.reads_vectors(X) for part in self._parts())
 
     def validate(self, X: Any) -> Data:
+        parts = self._parts()
         self.check_parameters()
-        for part in self._parts():
+        for part in parts:
             X = part.validate(X)
         return X
 
