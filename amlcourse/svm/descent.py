@@ -106,10 +106,12 @@ def sgd_steps(
         x, eta, y = X[n], 1 / k, b  # this k is the lecture's k + k0
         for d in range(D):
             y += w[d] * x[d]
-        pull = C * N * t[n] if t[n] * y < 1 else 0.0  # z_n = t_n y(x_n)
-        for d in range(D):
-            w[d] = (1 - eta) * w[d] + eta * pull * x[d]  # w - eta (w - C N t_n x_n)
-        b += eta * pull
+            w[d] -= eta * w[d]  # the step against w
+        if t[n] * y < 1:  # z_n = t_n y(x_n)
+            step = eta * C * N * t[n]
+            for d in range(D):
+                w[d] += step * x[d]  # in all, w - eta (w - C N t_n x_n)
+            b += step
         k += 1
     return w, b
 
