@@ -23,7 +23,7 @@ import psutil
 from amlcourse.course.workfolder import material_root
 from amlcourse.publish.browser import chromium, open_deck, slide_page
 
-EDITED = "04_kernel_trick"
+EDITED = ["04_kernel_trick", "07_svm_in_practice"]
 # From a key on a slider until the browser has drawn the new picture: a message that is posted in
 # an animation frame arrives after that frame's paint.
 LATENCIES = """async (explorer) => {
@@ -58,9 +58,11 @@ def export(label, course, lectures, out):
     return [line for line in done.stdout.splitlines() if ", cell" in line]
 
 
-def edit(path, kind, addition):
+def edit(path, old, new):
+    """In the first cell that holds `old`."""
     notebook = nbformat.read(path, as_version=4)
-    next(cell for cell in notebook.cells if cell.cell_type == kind).source += addition
+    cell = next(cell for cell in notebook.cells if old in cell.source)
+    cell.source = cell.source.replace(old, new, 1)
     nbformat.write(notebook, path)
 
 
@@ -97,18 +99,25 @@ def main():
     parser.add_argument("lectures", nargs="*")
     parser.add_argument("--out", type=Path)
     options = parser.parse_args()
-    lectures = options.lectures and [*options.lectures, EDITED]
+    lectures = options.lectures and [*options.lectures, *EDITED]
     with TemporaryDirectory() as scratch:
         course, out = Path(scratch, "course"), (options.out or Path(scratch, "site")).resolve()
         (course / "lectures").mkdir(parents=True)
         (course / "course.toml").write_text('title = "Benchmark"')
-        lecture = shutil.copy(material_root() / f"lectures/{EDITED}.ipynb", course / "lectures")
+        short, long = (
+            shutil.copy(material_root() / f"lectures/{name}.ipynb", course / "lectures")
+            for name in EDITED
+        )
         messages = export("First export", course, lectures, out)
         sizes(out)
-        edit(lecture, "markdown", "\n\nOne more sentence.")
-        export("After an edit of text", course, lectures, out)
-        edit(lecture, "code", "\nedited = True")
-        export("After an edit of code in lecture 4", course, lectures, out)
+        for label, lecture, old, new in [
+            ("text", short, "\n## ", "\nOne more sentence.\n\n## "),
+            ("a question in lecture 7", long, "\nQ: ", "\nQ: Think first. "),
+            ("code in lecture 4", short, "import numpy", "import os, numpy"),
+            ("code in lecture 7, the longest", long, "import numpy", "import os, numpy"),
+        ]:
+            edit(lecture, old, new)
+            export(f"After an edit of {label}", course, lectures, out)
         print(*messages, *in_browser(out), sep="\n")
 
 

@@ -22,6 +22,7 @@ from nbformat import NotebookNode
 from amlcourse.course.files import digest, write_whole
 from amlcourse.publish import inputs
 from amlcourse.publish.lectures import Lecture
+from amlcourse.publish.questions import reword
 
 KEPT_DAYS = 30  # after its last use
 RUNNER = ("cache.py", "client.py", "inputs.py", "lectures.py", "runs.py")
@@ -39,7 +40,7 @@ def key(*parts: object) -> str:
 
 @dataclass(frozen=True)
 class Slot:
-    """The place of one notebook's run. `key` stands for all that is known before running it."""
+    """The place of one notebook's run. `key` stands for the packages and files around it."""
 
     file: Path
     key: str
@@ -62,10 +63,7 @@ class Cache:
         side_files = self._side_files(lecture.path.parent)
         if side_files is None:
             return None
-        code = [cell.source for cell in _cells_that_run(lecture)]
-        return Slot(
-            self.folder / f"{key(lecture.path)}.json", key(self.environment, side_files, code)
-        )
+        return Slot(self.folder / f"{key(lecture.path)}.json", key(self.environment, side_files))
 
     def workshop(self, out: Path) -> Path | None:
         """The folder in which the site for `out` is built."""
@@ -84,8 +82,11 @@ class Cache:
             slot.file.touch()
         except (OSError, ValueError):
             return False
-        for cell, outputs in zip(_cells_that_run(lecture), run["outputs"], strict=True):
-            cell.outputs = nbformat.from_dict(outputs)
+        cells, kept = _cells_that_run(lecture), nbformat.from_dict(run["cells"])
+        if len(cells) != len(kept) or not all(map(_serves, kept, cells)):
+            return False
+        for cell, was in zip(cells, kept, strict=True):
+            cell.outputs = was.outputs
         lecture.notebook.metadata.widgets = nbformat.from_dict(run["widgets"])
         return True
 
@@ -100,7 +101,7 @@ class Cache:
             "key": slot.key,
             "recorded": recorded,
             "inputs": found,
-            "outputs": [cell.outputs for cell in _cells_that_run(lecture)],
+            "cells": _cells_that_run(lecture),
             "widgets": lecture.notebook.metadata.get("widgets", {}),
         }
         write_whole(slot.file, json.dumps(run).encode())
@@ -134,6 +135,10 @@ def _cells_that_run(lecture: Lecture) -> list[NotebookNode]:
         if cell.cell_type == "code" and cell.source.strip()
         if "skip-execution" not in cell.metadata.get("tags", [])
     ]
+
+
+def _serves(kept: NotebookNode, cell: NotebookNode) -> bool:
+    return kept.source == cell.source or reword(kept.outputs, kept.source, cell.source)
 
 
 def _changed_since(path: Path, moment_ns: int) -> bool:

@@ -55,7 +55,7 @@ class Explorer:
         self._first_values: dict[ipywidgets.Widget, Any] = {}
         self.canvas = Canvas(size=size, alt=alt)
         self.canvas.observe(self._on_events, "events")
-        self.canvas.observe(lambda _: self._send_frame(), "pixel_ratio")
+        self.canvas.observe(self._on_pixel_ratio, "pixel_ratio")
         self._bar = ipywidgets.Box(layout={"max_width": f"{max(size[0], SIZE[0])}px"})
         self.widget = ipywidgets.VBox([self._bar.add_class("aml-controls"), self.canvas])
         self.widget.add_class("aml-explorer")
@@ -200,8 +200,11 @@ class Explorer:
         if self.canvas.comm is None:  # closed, so nobody would see it
             return
         ratio = min(max(self.canvas.pixel_ratio, 1), MAX_PIXEL_RATIO)
+        self.canvas.frame = self._renderer.jpeg(ratio)
+
+    def _on_pixel_ratio(self, _: object) -> None:
         with course_style():
-            self.canvas.frame = self._renderer.jpeg(ratio)
+            self._send_frame()
 
     def _ipython_display_(self) -> None:
         data, metadata = self._repr_mimebundle_()

@@ -127,3 +127,50 @@ def test_the_cache_is_never_inside_the_export(tmp_path, monkeypatch):
     assert open_cache(tmp_path / "public", False, told.append) is None
     assert "would be published" in told[0] and not cache.folder().exists()
     assert open_cache(tmp_path / "site", False, told.append).folder.is_dir()
+
+
+QUESTIONS = [
+    "from amlcourse.widgets.predict import Predict\nfrom amlcourse.widgets.quiz import *",
+    "Predict(6 * 7, 'Q: Why?\\nA: Because.')",
+    "Quiz('Which?', right('This', 'It is.'), wrong('That', 'It is not.'))",
+    "def Quiz(text): return len(text)",
+    "Quiz('Mine')",
+]
+
+
+def with_questions(path, old="", new=""):
+    return save(path, *(code(source.replace(old, new)) for source in QUESTIONS))
+
+
+def shown(runs):
+    [lecture] = runs
+    return [output.data for cell in lecture.notebook.cells for output in cell.outputs]
+
+
+@pytest.fixture(scope="module")
+def quiz(tmp_path_factory):
+    path = with_questions(tmp_path_factory.mktemp("quiz") / "quiz.ipynb")
+    list(runs(path))
+    return path
+
+
+def test_reworded_questions_need_no_run_and_show_what_a_run_would(quiz):
+    kept = runs(with_questions(quiz, "?", " <then> $x$?"))
+    assert kept.to_run == []
+    assert shown(kept) == shown(Runs([read(quiz)], False, None))
+    assert str(shown(kept)).count("then") == 3  # the question, and the quiz as HTML and as text
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("6 * 7", "6 * 8"),
+        ("A: ", "B: "),
+        ("wrong(", "right("),
+        ("'Which?'", "f'{Predict}'"),
+        ("'Which?'", "'Which?"),
+        ("Mine", "My own"),
+    ],
+)
+def test_any_other_change_near_a_question_runs_again(quiz, old, new):
+    assert runs(with_questions(quiz, old, new)).to_run == [quiz]

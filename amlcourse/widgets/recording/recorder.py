@@ -10,11 +10,13 @@ import hashlib
 import io
 import json
 import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL.Image import Image
 
 from amlcourse.plots.figure import STILL_PIXEL_RATIO
 from amlcourse.widgets.explorer import SHOWN, Explorer
@@ -23,6 +25,7 @@ from amlcourse.widgets.recording.plan import Grid, Plan
 
 PIXEL_RATIO = 1.5  # of all frames but the first, which is as sharp as a still
 WEBP = {"quality": 60, "method": 2}
+MOST_WAITING = 8  # pictures that are not yet encoded, of a few MB each
 MOST_SECONDS = 120  # of processor time for one explorer
 
 Setting = dict[Knob, Any]
@@ -64,7 +67,8 @@ class Recorder:
         explorer.canvas.close()
         self.knobs = self.plan.knobs
         self.frames: list[dict[str, Any]] = []
-        self.pictures: dict[str, bytes] = {}
+        self._pictures: list[Future[bytes]] = []  # of each frame
+        self._encoder = ThreadPoolExecutor(1)  # works while the next frame is drawn
         self.lines: dict[Knob, list[list[int]]] = {knob: [] for knob in self.knobs}
         self.named: dict[str, int] = {}
         self.faults: set[str] = set()
@@ -129,12 +133,12 @@ class Recorder:
         if readings not in self._numbers:
             self._numbers[readings] = len(self.frames)
             self._settings.append(setting)
+            self._take_picture()
             self.frames.append(
                 {
                     "readings": readings,
                     "off": [n for n, knob in enumerate(self.knobs) if knob.disabled],
                     "caption": self.explorer.caption,
-                    "picture": self._picture(),
                     "spots": [_spot(knob) for knob in self.knobs],
                 }
             )
@@ -169,16 +173,18 @@ class Recorder:
             vars(part).clear()
             vars(part).update(_copied(attributes))
 
-    def _picture(self) -> str:
-        file = io.BytesIO()
-        ratio = PIXEL_RATIO if self.frames else STILL_PIXEL_RATIO
-        self.explorer.rendered(ratio).save(file, "webp", **WEBP)
-        name = f"{hashlib.sha256(file.getvalue()).hexdigest()[:16]}.webp"
-        self.pictures[name] = file.getvalue()
-        return name
+    def _take_picture(self) -> None:
+        if len(self._pictures) >= MOST_WAITING:
+            self._pictures[-MOST_WAITING].result()
+        picture = self.explorer.rendered(PIXEL_RATIO if self.frames else STILL_PIXEL_RATIO)
+        self._pictures.append(self._encoder.submit(_as_webp, picture))
 
     def result(self) -> dict[str, Any]:
-        canvas = self.explorer.canvas
+        canvas, pictures = self.explorer.canvas, {}
+        for frame, encoded in zip(self.frames, self._pictures, strict=True):
+            frame["picture"] = f"{hashlib.sha256(encoded.result()).hexdigest()[:16]}.webp"
+            pictures[frame["picture"]] = base64.b64encode(encoded.result()).decode()
+        self._encoder.shutdown()
         return {
             "alt": canvas.alt,
             "size": canvas.size,
@@ -187,7 +193,7 @@ class Recorder:
             "named": list(self.named.items()),
             "live": self._left_out(),
             "faults": sorted(self.faults),
-            "pictures": {name: base64.b64encode(x).decode() for name, x in self.pictures.items()},
+            "pictures": pictures,
         }
 
     def _described(self, knob: Knob) -> dict[str, Any]:
@@ -205,6 +211,12 @@ class Recorder:
         unpressed = [k.label for k in self.knobs if isinstance(k, Button) and not self.lines[k]]
         typing = ["typing"] if any(knob.kind == "text" for knob in self.knobs) else []
         return list(dict.fromkeys([*by_hand, *typing, *(f"“{label}”" for label in unpressed)]))
+
+
+def _as_webp(picture: Image) -> bytes:
+    file = io.BytesIO()
+    picture.save(file, "webp", **WEBP)
+    return file.getvalue()
 
 
 def _spot(knob: Knob) -> list[float] | None:
