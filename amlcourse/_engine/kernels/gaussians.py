@@ -6,17 +6,14 @@ such as words, indicators and the edges of images, whose few entries are added o
 """
 
 import math
-from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from amlcourse._engine.jit import jit
+from amlcourse._engine.kernels.compressed import Entries, add_product, compressed, transposed
 from amlcourse._engine.kernels.data import Data, Filler
 from amlcourse._engine.kernels.exponential import powers_of_two
-
-# A compressed matrix's starts, indices and values, in fixed types so that one compilation serves.
-Entries: TypeAlias = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 ROOT_LOG2_E = math.sqrt(math.log2(math.e))  # exp(-d^2) = 2^-(ROOT_LOG2_E d)^2
 # Up to this |u|^2, the error of the exponent is near that of the result's own rounding.
@@ -39,7 +36,7 @@ def gaussian_filler(Z: Data, sigma: float, dtype: type) -> Filler | None:
     right, rare_by_point = lift(Z)
     if is_sparse and not right[:, -1].max() <= SHORT[dtype]:
         return None
-    rare_by_column = _transposed(*rare_by_point, Z.shape[1])
+    rare_by_column = transposed(rare_by_point, Z.shape[1])
 
     def fill(X: Data, out: np.ndarray) -> None:
         left, rare = lift(X)
@@ -48,7 +45,7 @@ def gaussian_filler(Z: Data, sigma: float, dtype: type) -> Filler | None:
             left *= 2
             left[:, -2], left[:, -1] = -lengths, -1
             np.matmul(left, right.T, out=out)
-        _add_rare_columns(out, *rare, *rare_by_column)
+        add_product(out, 2.0, rare, rare_by_column)
         if not is_sparse and not lengths.max() <= SHORT[dtype]:
             _subtract_near_pairs(out, lengths, SHORT[dtype], _as_dense(X), Z, scale)
         powers_of_two(out.reshape(-1))
@@ -85,15 +82,8 @@ class _SparseLift:
         self.width, self.scale, self.dtype = is_frequent.sum() + 2, scale, dtype
 
     def __call__(self, X: Data) -> tuple[np.ndarray, Entries]:
-        X = X if sparse.issparse(X) else sparse.csr_array(X)
-        N, u, place = X.shape[0], X.data.astype(float) * self.scale, self.place[X.indices]
-        rows, is_rare = np.repeat(np.arange(N), np.diff(X.indptr)), place < 0
-        lifted: np.ndarray = np.zeros((N, self.width), self.dtype)
-        with np.errstate(over="ignore"):
-            lifted[rows[~is_rare], place[~is_rare]] = u[~is_rare]
-            lifted[:, -2], lifted[:, -1] = 1, np.bincount(rows, u * u, minlength=N)
-        starts = np.concatenate([[0], is_rare.cumsum()])[X.indptr].astype(np.uint64)
-        return lifted, (starts, X.indices[is_rare].astype(np.uint32), u[is_rare])
+        lifted: np.ndarray = np.zeros((X.shape[0], self.width), self.dtype)
+        return lifted, _lift_sparse(compressed(X), self.place, self.scale, lifted)
 
 
 def _as_dense(X: Data) -> np.ndarray:
@@ -143,38 +133,23 @@ def _lift(
     return starts, columns[:count], values[:count]
 
 
-@jit()
-def _transposed(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, width: int) -> Entries:
-    ends = np.zeros(width + 2, np.uint64)
-    for column in columns:
-        ends[column + 2] += 1
-    for d in range(1, len(ends)):
-        ends[d] += ends[d - 1]
-    rows, moved = np.empty_like(columns), np.empty_like(values)
-    for n in range(len(starts) - 1):
-        for i in range(starts[n], starts[n + 1]):
-            place = ends[columns[i] + 1]
-            rows[place], moved[place] = n, values[i]
-            ends[columns[i] + 1] += 1
-    return ends[:-1], rows, moved
-
-
 @jit(fastmath={"contract"})
-def _add_rare_columns(
-    out: np.ndarray,
-    u_starts: np.ndarray,
-    u_columns: np.ndarray,
-    u_values: np.ndarray,
-    v_starts: np.ndarray,
-    v_points: np.ndarray,
-    v_values: np.ndarray,
-) -> None:
-    for n in range(len(out)):
-        row = out[n]
-        for i in range(u_starts[n], u_starts[n + 1]):
-            column, twice = u_columns[i], 2 * u_values[i]
-            for j in range(v_starts[column], v_starts[column + 1]):
-                row[v_points[j]] += twice * v_values[j]
+def _lift_sparse(X: Entries, place: np.ndarray, scale: float, lifted: np.ndarray) -> Entries:
+    """The rare entries overwrite X, which they never overtake."""
+    starts, columns, values = X
+    first, count = starts[0], np.uint64(0)
+    for n in range(len(lifted)):
+        row, length = lifted[n], 0.0
+        for i in range(first, starts[n + 1]):
+            column, u = columns[i], values[i] * scale
+            length += u * u
+            is_rare = place[column] < 0
+            row[place[column]] = u  # with no branch: place -1 is overwritten below
+            columns[count], values[count] = column, u
+            count += np.uint64(is_rare)
+        row[-2], row[-1] = 1, length
+        first, starts[n + 1] = starts[n + 1], count
+    return starts, columns[:count], values[:count]
 
 
 @jit(fastmath={"reassoc"})

@@ -10,6 +10,7 @@ from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from amlcourse._engine.jit import jit
 from amlcourse._engine.kernels.blocks import row_blocks
+from amlcourse._engine.kernels.compressed import Entries, add_product, compressed, transposed
 from amlcourse._engine.kernels.data import Data, is_wide
 from amlcourse._engine.kernels.fixed import precision, prepared
 from amlcourse._engine.limits import require_room, room
@@ -64,10 +65,11 @@ def dot_products(X: Data, Z: Data) -> np.ndarray:
         right = prepared(np.asarray, Z, dtype)
         return (right if X is Z else X.astype(dtype, copy=False)) @ right.T
     out: np.ndarray = np.empty((X.shape[0], Z.shape[0]), dtype)
-    (starts, features, values), columns = compressed(X), prepared(_parts_of_transpose, Z)
+    (starts, features, values), columns = compressed(X), prepared(_by_feature, Z)
 
     def fill(rows: slice) -> None:
-        _sparse_product(starts[rows.start :], features, values, *columns, out[rows])
+        out[rows] = 0
+        add_product(out[rows], 1.0, (starts[rows.start :], features, values), columns)
 
     map_pieces(fill, row_blocks(X, Z.shape[0]))
     return out
@@ -204,31 +206,5 @@ def _sparse_distances(X: Data, Z: Data) -> np.ndarray:
     return D
 
 
-def _parts_of_transpose(Z: Data) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    return compressed(Z.T)
-
-
-def compressed(X: Data) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The three arrays of the CSR format, in fixed types so that one compilation serves all."""
-    X = X.tocsr() if sparse.issparse(X) else sparse.csr_array(X)
-    return X.indptr.astype(np.uint64), X.indices.astype(np.uint32), X.data.astype(float)
-
-
-@jit(fastmath=True)
-def _sparse_product(
-    a_starts: np.ndarray,
-    a_columns: np.ndarray,
-    a_values: np.ndarray,
-    b_starts: np.ndarray,
-    b_columns: np.ndarray,
-    b_values: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    """out = A B. scipy would build a sparse result first, which takes several times as long."""
-    for n in range(len(out)):
-        row = out[n]
-        row[:] = 0
-        for i in range(a_starts[n], a_starts[n + 1]):
-            feature, value = a_columns[i], a_values[i]
-            for j in range(b_starts[feature], b_starts[feature + 1]):
-                row[b_columns[j]] += value * b_values[j]
+def _by_feature(Z: Data) -> Entries:
+    return transposed(compressed(Z), Z.shape[1])

@@ -8,27 +8,20 @@ from collections.abc import Callable
 import numpy as np
 
 from amlcourse._engine.jit import jit
-from amlcourse._engine.kernels.data import Data
-from amlcourse._engine.kernels.products import compressed, squared_lengths
-from amlcourse._engine.svm.problem import by_point
+from amlcourse._engine.kernels.compressed import compressed
+from amlcourse._engine.kernels.products import squared_lengths
+from amlcourse._engine.svm.problem import DualProblem, by_point
 
 BURSTS, EPOCHS = 50, 20  # between two bursts, Ctrl-C is heard and every point is looked at again
 PENALTY = 0.05  # on the equality's error, as a fraction of the mean |x|^2
 
 
-def coordinate_ascent(
-    X: Data,
-    q: np.ndarray,
-    beta: np.ndarray,
-    lower: np.ndarray,
-    upper: np.ndarray,
-    tol: float,
-    scale: float,
-    report: Callable[[float], None],
-) -> np.ndarray:
+def coordinate_ascent(problem: DualProblem, report: Callable[[float], None]) -> np.ndarray:
+    X = problem.K.X
+    q, beta, lower, upper = problem.signed()
     w, lengths = by_point(beta, X.shape[0]) @ X, squared_lengths(X)
     rows, penalty = compressed(X), PENALTY * lengths.mean() or 1.0
-    b_and_excess, enough = np.zeros(2), tol * scale / 2
+    b_and_excess, enough = np.zeros(2), problem.tol * problem.scale / 2
     for burst in range(BURSTS):
         report(burst / BURSTS)
         if _ascend(*rows, lengths, q, lower, upper, penalty, enough, burst, beta, w, b_and_excess):

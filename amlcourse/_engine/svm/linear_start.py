@@ -19,11 +19,11 @@ POINTS_PER_FEATURE = 10  # with fewer, a Newton step on all features costs more 
 
 def linear_start(problem: DualProblem, report: Callable[[float], None]) -> np.ndarray:
     """Feasible signed multipliers that are at least as good as the problem's own start."""
-    X, q, start = problem.K.X, problem.t * problem.p, problem.t * problem.start
+    X = problem.K.X
+    q, start, lower, upper = problem.signed()
     is_tall = X.shape[0] >= POINTS_PER_FEATURE * X.shape[1]
     if problem.hard_margin or not (is_tall or sparse.issparse(X)):
         return start
-    lower, upper = problem.box()
     method = coordinate_ascent if sparse.issparse(X) else proximal_newton
 
     def objective(beta: np.ndarray) -> float:
@@ -31,7 +31,7 @@ def linear_start(problem: DualProblem, report: Callable[[float], None]) -> np.nd
         return q @ beta - w @ w / 2
 
     with np.errstate(all="ignore"):  # what overflows is discarded below
-        beta = method(X, q, start.copy(), lower, upper, problem.tol, problem.scale, report)
+        beta = method(problem, report)
         # The multipliers between their bounds take up what is left of the equality's error.
         excess, room = beta.sum() - start.sum(), np.minimum(beta - lower, upper - beta)
         if room.sum() < abs(excess) - 1e-14 * np.abs(beta).sum():

@@ -13,7 +13,7 @@ from scipy.linalg import lapack
 
 from amlcourse._engine.jit import jit
 from amlcourse._engine.parallel import slices
-from amlcourse._engine.svm.problem import by_point, kkt_interval
+from amlcourse._engine.svm.problem import DualProblem, by_point, kkt_interval
 
 STAGES, NEWTON_STEPS = 12, 50
 SHARPER = 8  # from one stage to the next
@@ -21,26 +21,18 @@ SETTLED = 0.1  # a stage ends once no residual moves by more than this fraction 
 BLOCK_ENTRIES = 2**17
 
 
-def proximal_newton(
-    X: np.ndarray,
-    q: np.ndarray,
-    beta: np.ndarray,
-    lower: np.ndarray,
-    upper: np.ndarray,
-    tol: float,
-    scale: float,
-    report: Callable[[float], None],
-) -> np.ndarray:
-    X = np.asarray(X, dtype=float)
+def proximal_newton(problem: DualProblem, report: Callable[[float], None]) -> np.ndarray:
+    X = np.asarray(problem.K.X, dtype=float)
+    q, beta, lower, upper = problem.signed()
     (N, D), total = X.shape, beta.sum()
     w, r = np.zeros(D), q.copy()
     pull = by_point(beta, N) @ X  # X^T beta, which at the optimum is w
-    width = 2 * max(scale, np.abs(q).mean())  # of the rounded corner
+    width = 2 * max(problem.scale, np.abs(q).mean())  # of the rounded corner
     change, curvature = np.empty(len(q)), np.empty(len(q))
 
     def is_optimal(g: np.ndarray) -> bool:
         least, greatest = kkt_interval(beta, g, lower, upper)
-        return not least - greatest > tol * scale / 2
+        return not least - greatest > problem.tol * problem.scale / 2
 
     for stage in range(STAGES):
         report(stage / STAGES)

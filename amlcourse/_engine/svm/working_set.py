@@ -31,9 +31,8 @@ SHRINK_TO = 0.4  # leave settled points out once fewer than this fraction is uns
 
 def on_working_sets(problem: DualProblem, steps: Steps) -> tuple[np.ndarray, np.ndarray]:
     """The multipliers and the gradient, once the KKT gap is at most tol, as in LIBSVM."""
-    K, q, tol = problem.K, problem.t * problem.p, problem.tol * problem.scale
-    beta = problem.t * problem.start
-    lower, upper = problem.box()
+    K, tol = problem.K, problem.tol * problem.scale
+    q, beta, lower, upper = problem.signed()
     lower, upper = np.maximum(lower, -HUGE), np.minimum(upper, HUGE)
 
     def recompute_gradient(points: np.ndarray) -> None:
