@@ -81,8 +81,9 @@ def filler(kernel: Any, Z: Data, dtype: type) -> Filler:
     fill_block = _block_filler(kernel, Z, dtype)
 
     def fill(X: Data, out: np.ndarray) -> None:
-        for rows in slices(X.shape[0], _block_rows(X, out.shape[1] * out.itemsize)):
-            fill_block(X[rows], out[rows])
+        blocks = slices(X.shape[0], _block_rows(X, out.shape[1] * out.itemsize))
+        for rows in blocks:  # A slice of a sparse matrix is a slow copy.
+            fill_block(X[rows] if len(blocks) > 1 else X, out[rows])
 
     return fill
 

@@ -65,7 +65,13 @@ class RowCache:
 @jit(fastmath=True)
 def _add_rows(total: np.ndarray, rows: np.ndarray, slots: np.ndarray, coef: np.ndarray) -> None:
     """total += coef @ rows[slots], summed in float64 and without copying the rows."""
-    for m in range(len(slots)):
+    whole = len(slots) - len(slots) % 4
+    for m in range(0, whole, 4):  # Memory delivers four rows at once faster than one by one.
+        a, b, c, d = rows[slots[m]], rows[slots[m + 1]], rows[slots[m + 2]], rows[slots[m + 3]]
+        p, q, r, s = coef[m], coef[m + 1], coef[m + 2], coef[m + 3]
+        for n in range(len(total)):
+            total[n] += p * a[n] + q * b[n] + r * c[n] + s * d[n]
+    for m in range(whole, len(slots)):
         row, weight = rows[slots[m]], coef[m]
         for n in range(len(total)):
             total[n] += weight * row[n]

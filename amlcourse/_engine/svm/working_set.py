@@ -35,10 +35,14 @@ def on_working_sets(problem: DualProblem, steps: Steps) -> tuple[np.ndarray, np.
     q, beta, lower, upper = problem.signed()
     lower, upper = np.maximum(lower, -HUGE), np.minimum(upper, HUGE)
 
-    def recompute_gradient(points: np.ndarray) -> None:
+    def recompute_gradient(points: np.ndarray | None = None) -> None:
         coef = by_point(beta, len(K))
         support = np.flatnonzero(coef)
-        state.g[points] = q[points] - K[state.rows(points), support] @ coef[support]
+        if points is None:  # all, without a copy of the data
+            sums = K @ coef if K.is_linear else K[:, support] @ coef[support]
+            state.g[:] = q - np.resize(sums, len(q))
+        else:
+            state.g[points] = q[points] - K[state.rows(points), support] @ coef[support]
 
     with own_cores(), current_job() as (report, cache_bytes):
         lengths = np.concatenate([np.sqrt(np.abs(K.diagonal()))] * (len(beta) // len(K)))
@@ -47,14 +51,14 @@ def on_working_sets(problem: DualProblem, steps: Steps) -> tuple[np.ndarray, np.
         if len(beta) > WHOLE_UP_TO and K.is_linear:
             beta[:] = linear_start(problem, lambda _: report(0.0))
         if beta.any():
-            recompute_gradient(np.arange(len(beta)))
+            recompute_gradient()
         if len(beta) > WHOLE_UP_TO and not K.is_linear and 1e-9 < lengths.max() < 1e9:
             # float32 rows take half the time and room. Where their error could matter, the gap
             # is confirmed in float64.
             with np.errstate(over="ignore", invalid="ignore"):
                 error = _rounds(state, 0.9 * tol, run, np.float32, cache_bytes)
             if not np.isfinite(error + state.g.sum()):  # an outlier has overflowed
-                recompute_gradient(np.arange(len(beta)))
+                recompute_gradient()
                 error = _rounds(state, tol, run, np.float64, cache_bytes)
             while state.gap() + 3 * error > tol:
                 recompute_gradient(np.flatnonzero(state.unsettled(within=tol + 10 * error)))
