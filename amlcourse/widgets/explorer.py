@@ -14,6 +14,7 @@ from IPython.display import display
 from matplotlib.axes import Axes
 from PIL.Image import Image
 
+from amlcourse._engine.parallel import own_cores
 from amlcourse.plots.figure import SIZE, STILL_PIXEL_RATIO, new_figure, still_bundle
 from amlcourse.plots.style import ORANGE, course_style
 from amlcourse.widgets.canvas import Canvas, Event
@@ -154,7 +155,8 @@ class Explorer:
         """Draw the present state and send it to the browser."""
         if self._held:
             return
-        with self._hold(), course_style(), self.canvas.hold_sync():
+        # numpy's and scipy's BLAS threads would spin against each other, and against the browser.
+        with self._hold(), course_style(), own_cores(), self.canvas.hold_sync():
             self._renderer.clear()
             self.problem = None
             try:

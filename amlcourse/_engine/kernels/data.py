@@ -19,21 +19,17 @@ VECTOR_FORMAT: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, n
 
 def is_table(X: Any) -> bool:
     """Whether X needs no conversion. scikit-learn's check costs more than a small Gram matrix."""
-    plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype in VECTOR_FORMAT["dtype"]
-    return bool(plain and X.size and np.isfinite(X).all())
+    plain = type(X) is np.ndarray or (sparse.issparse(X) and X.format == "csr")
+    return bool(plain and X.ndim == 2 and X.dtype in VECTOR_FORMAT["dtype"] and min(X.shape))
 
 
-def is_sparse_table(X: Any) -> bool:
-    """Likewise, for a sparse matrix."""
-    plain = sparse.issparse(X) and X.format == "csr" and X.dtype in VECTOR_FORMAT["dtype"]
-    return bool(plain and X.ndim == 2 and min(X.shape) and np.isfinite(X.data).all())
+def is_finite(X: Data) -> bool:
+    return bool(np.isfinite(X.data if sparse.issparse(X) else X).all())
 
 
 def as_vectors(X: Any) -> Data:
     """Check that X is a finite (N, D) table of numbers."""
-    if is_table(X):
-        return X
-    if not is_sparse_table(X):
+    if not (is_table(X) and is_finite(X)):
         X = check_array(X, input_name="X", **VECTOR_FORMAT)
     if sparse.issparse(X) and not X.has_canonical_format:
         X = X.copy()

@@ -14,7 +14,7 @@ from amlcourse._engine.kernels.data import (
     VECTOR_FORMAT,
     Data,
     has_columns,
-    is_sparse_table,
+    is_finite,
     is_table,
 )
 from amlcourse._engine.kernels.products import dense_if_filled
@@ -56,14 +56,14 @@ class CheckedEstimator(BaseEstimator):
 
     def _read(self, kernel: CheckedKernel, X: Any, reset: bool) -> Data:
         if kernel.reads_vectors(X):
-            X = dense_if_filled(self._table(X, reset), DENSE_FROM)
+            X = dense_if_filled(self._table(X, reset, finite=False), DENSE_FROM)
         elif has_columns(X):
             validate_data(self, X, reset=reset, skip_check_array=True)  # the columns' names
-        return kernel.validate(X)
+        return kernel.validate(X)  # which also refuses NaN
 
-    def _table(self, X: Any, reset: bool) -> Data:
+    def _table(self, X: Any, reset: bool, finite: bool = True) -> Data:
         """Check rows of numbers, and record their columns or compare them with those of `fit`."""
-        if (is_table(X) or is_sparse_table(X)) and not hasattr(self, "feature_names_in_"):
+        if is_table(X) and (not finite or is_finite(X)) and not hasattr(self, "feature_names_in_"):
             if reset:
                 self.n_features_in_ = X.shape[1]
             if X.shape[1] == getattr(self, "n_features_in_", None):
