@@ -187,6 +187,21 @@ def test_a_printed_sheet_has_its_signatures_and_problems_but_no_solutions():
     assert "The closest pair" in text_of(advanced.with_suffix(".solutions.html"))
 
 
+def test_every_sheet_is_printed_with_its_formulas_typeset():
+    paths = [sheet.path for sheet in SHIPPED.of_kind("sheet")]
+    assert "cannot be typeset" not in run("print", *paths, "--out", "out")
+    for path in paths:
+        text = "".join(page.extract_text() for page in PdfReader(f"out/{path.stem}.pdf").pages)
+        assert len(text) > 1000 and "$" not in text, path.name
+
+
+def test_a_formula_is_printed_wherever_markdown_allows_one():
+    places = ["# A $x$", "### *B $x$*", "| $x$ |\n|---|\n| $y$ |", "> $x$", "<center>$x$</center>"]
+    nbformat.write(new_notebook(cells=[*map(new_markdown_cell, places)]), "week5.ipynb")
+    assert "cannot be typeset" not in run("print", "week5.ipynb", "--out", "out")
+    assert "$" not in PdfReader("out/week5.pdf").pages[0].extract_text()
+
+
 def test_an_own_sheet_is_printed_without_what_is_private():
     Path("mine.problems.py").write_text(OWN_PROBLEM, encoding="utf-8")
     cells = [

@@ -3,8 +3,9 @@ const faults = [];
 // On paper nothing scrolls, so a formula that is too wide shrinks.
 function fitFormulas() {
   for (const formula of document.querySelectorAll("mjx-container > svg")) {
-    const room = formula.closest("p, li, td, div").clientWidth;
-    const width = formula.getBoundingClientRect().width;
+    let block = formula.parentElement.parentElement;
+    while (getComputedStyle(block).display === "inline") block = block.parentElement;
+    const [room, width] = [block.clientWidth, formula.getBoundingClientRect().width];
     if (width > room) formula.parentElement.style.fontSize = `${(98 * room) / width}%`;
   }
 }
@@ -34,10 +35,11 @@ window.MathJax = {
   options: { enableMenu: false, enableAssistiveMml: false },
   startup: {
     pageReady: () =>
-      MathJax.startup.defaultPageReady().then(() => {
-        fitFormulas();
-        keepPunctuation();
-        document.body.dataset.ready = "";
-      }),
+      MathJax.startup
+        .defaultPageReady()
+        .then(fitFormulas)
+        .then(keepPunctuation)
+        .catch((error) => faults.push(error.message)) // or printing would wait for ever
+        .finally(() => (document.body.dataset.ready = "")),
   },
 };
