@@ -34,9 +34,12 @@ class Runs:
         self.lectures, self.record, self.cache = lectures, record, cache
         self.slots = {each.path: cache and cache.slot(each) for each in lectures}
         self.to_run = [each.path for each in lectures if not self._restore(each)]
+        cores = os.cpu_count() or 1
+        self.kernels = min(cores, MAX_KERNELS, len(self.to_run) or 1)
+        self.threads = cores // self.kernels  # of each, or their BLAS threads would compete
 
     def __iter__(self) -> Iterator[Lecture]:
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_KERNELS)) as pool:
+        with ThreadPoolExecutor(self.kernels) as pool:
             yield from pool.map(self._finished, self.lectures)
 
     def announcement(self) -> Iterator[str]:
@@ -58,7 +61,7 @@ class Runs:
         if lecture.path in self.to_run:
             start_ns = time.time_ns()
             with TemporaryDirectory() as scratch:
-                seen = asyncio.run(_run(lecture, self.record, Path(scratch)))
+                seen = asyncio.run(_run(lecture, self.record, self.threads, Path(scratch)))
             if self.cache and (slot := self.slots[lecture.path]):
                 self.cache.store(lecture, slot, self.record, seen, start_ns)
         _require_no_error(lecture)
@@ -68,12 +71,13 @@ class Runs:
         return lecture
 
 
-async def _run(lecture: Lecture, record: bool, scratch: Path) -> dict[str, Any]:
+async def _run(lecture: Lecture, record: bool, threads: int, scratch: Path) -> dict[str, Any]:
     """Returns what the run read and wrote."""
     kernel = AsyncKernelManager(
         kernel_spec_manager=ThisPythonOnly(), transport_encryption=ENCRYPTION
     )
     options = kernel_options()
+    options["env"].setdefault("OMP_NUM_THREADS", str(threads))
     options["extra_arguments"].append(f"--IPKernelApp.code_to_run={_call(INPUTS, 'watch')}")
     await kernel.start_kernel(cwd=str(lecture.path.parent), **options)
     try:

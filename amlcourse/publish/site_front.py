@@ -20,6 +20,7 @@ HOW_TO_START = Markup("""
 <p>If this site asks you to log in, download <a href="{archive}">{archive}</a> and give that file
 in place of the address.</p>
 """)
+LOGO = Markup('<p class="aml-logo"><img src="_static/{}" alt="Logo"></p>')  # Sphinx copies it
 OWN_ADDRESS = Markup("""<script>
 document.getElementById("aml-address").textContent = new URL(".", location).href;
 </script>""")
@@ -40,6 +41,8 @@ def download_name(name: str) -> str:
 def introduction(edition: Edition) -> Markup:
     """Who gives the course, how to get it, and what is due when."""
     course, parts = edition.course, []
+    if course.logo:
+        parts.append(LOGO.format(quote(course.logo.name)))
     if course.byline:
         parts.append(Markup('<p class="mathjax_ignore"><b>{}</b></p>').format(course.byline))
     if not course.is_shipped:

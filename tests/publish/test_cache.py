@@ -129,6 +129,15 @@ def test_the_cache_is_never_inside_the_export(tmp_path, monkeypatch):
     assert open_cache(tmp_path / "site", False, told.append).folder.is_dir()
 
 
+def test_lectures_that_run_side_by_side_share_the_cores(tmp_path, monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 6)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    source = code("import os; print(os.environ['OMP_NUM_THREADS'])")
+    lectures = [read(save(tmp_path / f"{name}.ipynb", source)) for name in "ab"]
+    done = Runs(lectures, False, None)
+    assert [lecture.notebook.cells[0].outputs[0].text for lecture in done] == ["3\n", "3\n"]
+
+
 QUESTIONS = [
     "from amlcourse.widgets.predict import Predict\nfrom amlcourse.widgets.quiz import *",
     "Predict(6 * 7, 'Q: Why?\\nA: Because.')",

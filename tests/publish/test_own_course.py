@@ -51,6 +51,7 @@ FILES = {
     "exercises/homework1-Copy1.ipynb": homework(),
     "exercises/.ipynb_checkpoints/homework1-checkpoint.ipynb": homework(),
     "exercises/final.problems.py": "# SECRET",
+    "our logo.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="90" height="30"/>',
     "syllabus.md": "# Syllabus\n\nBegin with [the ramp](lectures/18_ramp.ipynb).<!-- SECRET -->",
 }
 
@@ -68,8 +69,8 @@ def publish(folder, zebras):
     later = [f"{label(path.stem)} = {FUTURE}" for path in workfolder.originals("lectures")]
     later += [f"{name} = {FUTURE}" for name in ("projects", "formulas", "glossary")]
     dates = "\n".join([*later, f"19 = {zebras}", f"zebras = {zebras}"])
-    settings = f'instructor = "Zoë Roe"\nleave_out = [9, 12, "B4"]\n[release]\n{dates}'
-    course(folder, f"{settings}\n[due]\nhomework1 = {FUTURE} 12:00")
+    settings = 'instructor = "Zoë Roe"\nlogo = "our logo.svg"\nleave_out = [9, 12, "B4"]'
+    course(folder, f"{settings}\n[release]\n{dates}\n[due]\nhomework1 = {FUTURE} 12:00")
     return amlcourse("export", "site", "--out", "public", "--stills", cwd=folder)
 
 
@@ -98,6 +99,12 @@ def test_a_course_goes_to_a_student_is_updated_and_comes_back_as_marks(browser, 
     assert "0.25,0.75" in page and re.search(
         r'href="[./]*exercises/homework1.html#?">homework', page
     )
+
+    with new_page(browser) as page:
+        page.set_viewport_size({"width": 390, "height": 800})
+        page.goto((site / "index.html").as_uri())
+        expect(page.locator("article img")).to_be_visible()
+        expect(page.locator("article img")).to_have_js_property("naturalWidth", 90)
 
     with serving(site) as address:
         # Week 1. The student solves the homework, and only runs the lecture.
