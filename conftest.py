@@ -16,7 +16,7 @@ os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 os.environ["AMLCOURSE_CACHE"] = tempfile.mkdtemp()
 atexit.register(shutil.rmtree, os.environ["AMLCOURSE_CACHE"], ignore_errors=True)
 
-SLOW = ("notebook", "browser", "install", "sandbox", "conformance", "sampling")
+SLOW = ("notebook", "browser", "install", "sandbox", "conformance", "sampling", "own_data")
 QUICK_LECTURE = "lectures/04_kernel_trick.ipynb"
 PRESENTED_OUTPUTS = "test_the_cells_give_the_stored_outputs"
 
@@ -40,6 +40,8 @@ MARKER_OF_PATH = {
     "tests/bayes/test_latent_features*.py": "sampling",
     "tests/hmm/test_*_sampler.py": "sampling",
     "tests/hmm/test_*_series.py": "sampling",
+    "tests/hmm/test_lecture_15.py": "sampling",
+    "tests/widgets/test_own_data.py": "own_data",
 }
 
 

@@ -50,7 +50,7 @@ def rare_positives(n):
 def test_two_classes_agree_with_libsvm(solver, n, class_weight, weighted, kernel, settings):
     (X, y), weights = rare_positives(n), uneven(n) if weighted else None
     ours = SVC(0.5, kernel, solver, 1e-7, class_weight).fit(X, y, weights)
-    libsvm = svm.SVC(C=0.5, tol=1e-7, class_weight=class_weight, **settings).fit(X, y, weights)
+    libsvm = svm.SVC(C=0.5, tol=1e-5, class_weight=class_weight, **settings).fit(X, y, weights)
     np.testing.assert_allclose(ours.decision_function(X), libsvm.decision_function(X), atol=1e-3)
     np.testing.assert_allclose(ours.class_weight_, libsvm.class_weight_)
 
