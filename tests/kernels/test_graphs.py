@@ -97,7 +97,6 @@ def test_the_lectures_cell(x, z, depth):
         ("O", ("C", ("C",))),
         "C()C()O",
     ],
-    ids=str,
 )
 def test_every_spelling_of_one_graph(same):
     assert (WeisfeilerLehman()([CHAIN, same]) == 5 + 3 + 3).all()
