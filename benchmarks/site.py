@@ -111,7 +111,7 @@ def main():
         messages = export("First export", course, lectures, out)
         sizes(out)
         for label, lecture, old, new in [
-            ("text", short, "\n## ", "\nOne more sentence.\n\n## "),
+            ("text", short, "SVM fails\n", "SVM fails\n\nOne more sentence.\n"),
             ("a question in lecture 7", long, "\nQ: ", "\nQ: Think first. "),
             ("code in lecture 4", short, "import numpy", "import os, numpy"),
             ("code in lecture 7, the longest", long, "import numpy", "import os, numpy"),

@@ -103,7 +103,7 @@ class Practice:
             notes.append(HOW_TO_TYPE)
         if self.problem.is_generator:
             call = f'practice("{self.problem.name}", seed={self.seed})'
-            notes.append(f"Each run of the cell draws new numbers; `{call}` brings these back.")
+            notes.append(f"Without a seed, each run draws new numbers; `{call}` gives these.")
             if self.earlier_seed is not None:
                 notes.append(f"The ones before had `seed={self.earlier_seed}`.")
         return (
