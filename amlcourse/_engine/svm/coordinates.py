@@ -21,7 +21,7 @@ def coordinate_ascent(problem: DualProblem, report: Callable[[float], None]) -> 
     q, beta, lower, upper = problem.signed()
     w, lengths = by_point(beta, X.shape[0]) @ X, squared_lengths(X)
     rows, penalty = compressed(X), PENALTY * lengths.mean() or 1.0
-    b_and_excess, enough = np.zeros(2), problem.tol * problem.scale / 2
+    b_and_excess, enough = np.zeros(2), problem.allowed_gap / 2
     for burst in range(BURSTS):
         report(burst / BURSTS)
         if _ascend(*rows, lengths, q, lower, upper, penalty, enough, burst, beta, w, b_and_excess):

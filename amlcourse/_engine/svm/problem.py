@@ -41,6 +41,11 @@ class DualProblem:
         far_end = self.t * self.C
         return np.minimum(far_end, 0.0), np.maximum(far_end, 0.0)
 
+    @property
+    def allowed_gap(self) -> float:
+        """The KKT gap at which the problem counts as solved."""
+        return self.tol * self.scale
+
     def signed(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """q, a new start, lower and upper: maximise q . beta - 1/2 beta K beta within that box."""
         return self.t * self.p, self.t * self.start, *self.box()

@@ -32,7 +32,7 @@ def proximal_newton(problem: DualProblem, report: Callable[[float], None]) -> np
 
     def is_optimal(g: np.ndarray) -> bool:
         least, greatest = kkt_interval(beta, g, lower, upper)
-        return not least - greatest > problem.tol * problem.scale / 2
+        return not least - greatest > problem.allowed_gap / 2
 
     for stage in range(STAGES):
         report(stage / STAGES)

@@ -31,7 +31,7 @@ SHRINK_TO = 0.4  # leave settled points out once fewer than this fraction is uns
 
 def on_working_sets(problem: DualProblem, steps: Steps) -> tuple[np.ndarray, np.ndarray]:
     """The multipliers and the gradient, once the KKT gap is at most tol, as in LIBSVM."""
-    K, tol = problem.K, problem.tol * problem.scale
+    K, tol = problem.K, problem.allowed_gap
     q, beta, lower, upper = problem.signed()
     lower, upper = np.maximum(lower, -HUGE), np.minimum(upper, HUGE)
 
